@@ -1,0 +1,60 @@
+# Every target sets up what it needs in .venv. It uses the ROS 2 that is sourced, or else the
+# rclpy wheels in requirements/ros.txt.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+ifeq ($(ROS_DISTRO),)
+ROS := wheels
+ROS_REQUIREMENTS := --requirement requirements/ros.txt
+else
+ROS := $(ROS_DISTRO)
+# A ROS 2 install takes some of its Python libraries from the system.
+VENV_OPTIONS := --system-site-packages
+endif
+
+# Marks what has been installed. Sourcing another ROS 2 starts the environment afresh.
+DONE := $(VENV)/installed-for-$(ROS)
+
+.PHONY: demo test lint bench soak clean
+
+demo: $(DONE)/demo
+	$(BIN)/steam-cleaner demo
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: $(DONE)/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: $(DONE)/bench
+	@status=0; for benchmark in benchmarks/bench_*.py; do \
+		echo "== $$benchmark"; $(BIN)/python $$benchmark || status=1; \
+	done; exit $$status
+
+soak: $(DONE)/demo
+	$(BIN)/python benchmarks/soak.py
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+$(DONE)/venv:
+	$(PYTHON) -m venv --clear $(VENV_OPTIONS) $(VENV)
+	mkdir $(DONE) && touch $@
+
+$(DONE)/demo: $(DONE)/venv setup.py requirements/ros.txt
+	$(INSTALL) --editable ".[logs,report]" $(ROS_REQUIREMENTS)
+	touch $@
+
+$(DONE)/dev: $(DONE)/demo requirements/dev.txt
+	$(INSTALL) --editable ".[all,test]" --requirement requirements/dev.txt
+	touch $@
+
+$(DONE)/bench: $(DONE)/demo requirements/bench.txt
+	$(INSTALL) --editable ".[all]" --requirement requirements/bench.txt
+	touch $@
