@@ -8,13 +8,12 @@ from setuptools import find_packages, setup
 PACKAGE = "steam_cleaner"
 NODES = ["filter_node", "predictor_node", "diagnostics_node", "chain", "replay_node"]
 
-LOGS = ["gpxpy", "pymavlink", "pynmea2", "pyulog", "rosbags>=0.10", "tqdm"]
+LOGS = ["gpxpy", "pymavlink", "pynmea2", "pyulog", "rosbags>=0.11"]
 REPORT = ["plotly"]
 TRAIN = [
     # The build without CUDA is a quarter of the size, but exists for x86 only.
     'tensorflow-cpu>=2.16; platform_machine == "x86_64" and sys_platform == "linux"',
     'tensorflow>=2.16; platform_machine != "x86_64" or sys_platform != "linux"',
-    "tqdm",
     *REPORT,
 ]
 
@@ -44,7 +43,7 @@ setup(
         (f"share/{PACKAGE}/config", files_in("config", "*.yaml")),
     ],
     zip_safe=False,
-    install_requires=["numpy>=1.21"],
+    install_requires=["numpy>=1.21", "python-dateutil", "tqdm"],
     extras_require={
         "logs": LOGS,
         "report": REPORT,

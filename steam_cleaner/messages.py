@@ -4,7 +4,7 @@ Nothing here imports ROS. A `message` is any object with the fields of `sensor_m
 whether rclpy or rosbags made it.
 """
 
-from math import isfinite, nan
+from math import floor, isfinite, nan
 from typing import Any, Final, NamedTuple
 
 from steam_cleaner.core.fix import Fix, Result, stamp_to_seconds, stated_accuracy
@@ -15,6 +15,7 @@ ERROR: Final = 2
 """The levels of `diagnostic_msgs/DiagnosticStatus`."""
 
 _COVARIANCE_UNKNOWN, _COVARIANCE_APPROXIMATED = 0, 1
+_STAMP_LIMIT_S = 2**31 - 1
 
 
 class Status(NamedTuple):
@@ -58,6 +59,22 @@ def write_fix(message: Any, fix: Fix) -> None:
             if message.position_covariance_type == _COVARIANCE_UNKNOWN:
                 message.position_covariance_type = _COVARIANCE_APPROXIMATED
     message.position_covariance = covariance.ravel()
+
+
+def fill_message(message: Any, fix: Fix) -> None:
+    """Make a blank `message` carry all of `fix`."""
+    write_stamp(message.header.stamp, fix.time)
+    message.header.frame_id = fix.frame_id
+    write_fix(message, fix)
+
+
+def write_stamp(stamp: Any, seconds: float) -> None:
+    """Set a `builtin_interfaces/Time`, to zero if it cannot hold `seconds`."""
+    if not abs(seconds) < _STAMP_LIMIT_S:
+        seconds = 0.0
+    whole = floor(seconds)
+    carry, stamp.nanosec = divmod(round((seconds - whole) * 1e9), 1_000_000_000)
+    stamp.sec = whole + carry
 
 
 def flag_event(result: Result) -> Status | None:
