@@ -1,0 +1,128 @@
+"""`steam-cleaner clean`: repairs the bad fixes in recorded logs."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from steam_cleaner.cli import options
+from steam_cleaner.cli.destinations import SUFFIX_OF, Guard, Job, plan
+from steam_cleaner.core.errors import InputError
+from steam_cleaner.logs import find_logs
+from steam_cleaner.logs.formats import stem_of
+
+REPORT_SUFFIXES = (".html", ".htm")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs",
+        nargs="*",
+        metavar="LOG",
+        help="A ROS bag, a PX4 or ArduPilot log, NMEA, GPX or CSV, or a folder of them.",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="PATH",
+        help="A file, whose suffix sets the format, or a folder. Default: LOG_clean.csv, beside LOG.",
+    )
+    parser.add_argument(
+        "--format",
+        choices=list(SUFFIX_OF),
+        help="The format to write. bag is a ROS 2 bag's folder.",
+    )
+    parser.add_argument(
+        "--report",
+        nargs="?",
+        const="",
+        metavar="FILE.html",
+        help="Also write a page that shows each repair. Default: beside the output.",
+    )
+    parser.add_argument(
+        "-f", "--overwrite", "--force", action="store_true", help="Replace output that exists."
+    )
+    parser.add_argument(
+        "-j", "--jobs", type=int, metavar="N", help="Logs to clean at once. Default: one per core."
+    )
+    options.add_parameter_options(parser)
+    options.add_read_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from steam_cleaner.cli.batch import Outcome, Settings, clean_all
+
+    if args.jobs is not None and args.jobs < 1:
+        raise InputError(f"--jobs must be 1 or more, not {args.jobs}")
+    settings = Settings(options.parameters_from(args), options.read_options_from(args))
+    jobs = _plan(args)
+    settings.check(jobs)
+
+    guard = Guard([job.log for job in jobs], args.overwrite)
+    refused = []
+    for job in jobs:
+        try:
+            for path in filter(None, (job.output, job.report)):
+                guard.check(path)
+        except InputError as error:
+            refused.append(Outcome(job, error=str(error)))
+    skipped = {outcome.job for outcome in refused}
+    allowed = [job for job in jobs if job not in skipped]
+
+    totals: Counter[str] = Counter()
+    failed = []
+    for outcome in clean_all(allowed, settings, args.jobs, earlier=refused):
+        totals += outcome.counts
+        if outcome.error:
+            failed.append(str(outcome.job.log))
+            print(f"steam-cleaner: {outcome.error}", file=sys.stderr)
+            continue
+        for note in outcome.notes:
+            print(f"{outcome.job.log}: {note}", file=sys.stderr)
+        written = " and ".join(
+            str(path) for path in (outcome.job.output, outcome.job.report) if path
+        )
+        print(f"{outcome.job.log}: {_tally(outcome.counts)}. Wrote {written}")
+    if len(jobs) > 1:
+        print(f"Cleaned {len(jobs) - len(failed)} of {len(jobs)} logs: {_tally(totals)}.")
+        if failed:
+            print(f"Failed: {', '.join(sorted(failed))}")
+    return 1 if failed else 0
+
+
+def _plan(args: argparse.Namespace) -> list[Job]:
+    names, report = list(args.logs), args.report
+    if report and not report.lower().endswith(REPORT_SUFFIXES):  # As in `--report flight.ulg`
+        names, report = [report, *names], ""
+    if not names:
+        raise InputError("name at least one log to clean. See steam-cleaner clean --help")
+    jobs = plan(list(_inputs(names, args.output)), args.output, args.format)
+    if report is None:
+        return jobs
+    if report and len(jobs) > 1:
+        raise InputError(f"{len(jobs)} logs cannot share {report}. Give --report with no name")
+    return [job._replace(report=Path(report) if report else _report_beside(job)) for job in jobs]
+
+
+def _inputs(names: list[str], output: str | None) -> Iterator[Path]:
+    """The logs that were named, leaving out an output folder that lies in a folder of logs."""
+    named = {Path(name).resolve() for name in names}
+    folder = Path(output).resolve() if output else None
+    nested = folder is not None and not any(path.is_relative_to(folder) for path in named)
+    return (log for log in find_logs(names) if not (nested and folder in log.resolve().parents))
+
+
+def _report_beside(job: Job) -> Path:
+    stem = job.output.name if job.format == "bag" else stem_of(job.output)
+    return job.output.with_name(f"{stem}.html")
+
+
+def _tally(counts: Counter[str]) -> str:
+    passed, repaired, rejected = (counts[action] for action in ("passed", "repaired", "rejected"))
+    text = f"{passed + repaired + rejected} fixes, {repaired} repaired, {rejected} rejected"
+    if counts["reanchored"]:
+        text += f", {counts['reanchored']} re-anchored"
+    if counts["monitored"]:
+        text += f", {counts['monitored']} flagged but left as they were"
+    return text

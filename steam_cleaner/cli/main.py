@@ -1,0 +1,63 @@
+"""The `steam-cleaner` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from steam_cleaner import __version__
+from steam_cleaner.core.errors import InputError
+
+COMMANDS = {
+    "demo": "Fly a simulated flight with faults through the three ROS 2 nodes.",
+    "clean": "Repair the bad fixes in recorded logs.",
+    "evaluate": "Measure the cleaner against baselines, on your logs or on simulated flights.",
+    "train": "Train a model, on your logs or on simulated flights.",
+    "explain": "Write a page that shows what a model has learned.",
+}
+EXIT_FAILED = 1
+EXIT_INTERRUPTED = 130
+"""What shells report for Ctrl-C."""
+
+
+def build_parser(command: str | None = None) -> argparse.ArgumentParser:
+    """Build the parser. Only `command` gets its options, so that no other module is imported."""
+    parser = argparse.ArgumentParser(
+        prog="steam-cleaner",
+        description="Flags and repairs bad GNSS fixes.",
+        epilog="Run 'steam-cleaner COMMAND --help' for a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if name == command:
+            module = import_module(f"steam_cleaner.cli.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser
+
+
+def describe(error: Exception) -> str:
+    """Put an error on one line, with no error number."""
+    text = str(error)
+    if isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(text.split())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    args = build_parser(words[0]).parse_args(words)
+    try:
+        return int(args.run(args))
+    except (InputError, OSError) as error:
+        print(f"steam-cleaner: {describe(error)}", file=sys.stderr)
+        return EXIT_FAILED
+    except KeyboardInterrupt:
+        print("steam-cleaner: interrupted", file=sys.stderr)
+        return EXIT_INTERRUPTED
+
+
+if __name__ == "__main__":
+    sys.exit(main())

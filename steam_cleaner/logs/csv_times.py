@@ -1,0 +1,118 @@
+"""Finds the time of each row of a CSV file, among its clocks and their units."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from steam_cleaner.logs import autopilot
+from steam_cleaner.logs.columns import (
+    advances,
+    complete_times,
+    even_times,
+    interpolate,
+    is_coarse,
+)
+from steam_cleaner.logs.csv_names import parse_name
+from steam_cleaner.logs.csv_table import Table
+from steam_cleaner.logs.log import EARLIEST_UTC_S, UNITS, ReadOptions
+
+if TYPE_CHECKING:
+    from steam_cleaner.logs.log import Floats
+
+LATEST_UTC_S = 4e9
+"""The year 2096."""
+LONGEST_STEP_S = 20.0
+"""Receivers tick at 50 Hz to once in 20 s. That is a factor of 1000, so one unit fits the step."""
+LONGEST_PLAIN_STEP_S = 100.0
+"""A column called `time` is in seconds, unless its fixes would be this far apart."""
+SPREADSHEET_DAYS = (29_000, 73_000)
+"""The years 1980 to 2100, as spreadsheets count days."""
+SPREADSHEET_DAY_OF_1970 = 25_569
+LONGEST_STEP_DAYS = 2e-4
+_DATE_LIKE = re.compile(r"\d[:/]\d|\d-\w+-\d|\d\.\d\d?\.\d|\dT\d")
+_ROUNDED = re.compile(r"\d[.,]?\d{0,7}E\+\d+", re.IGNORECASE)
+
+
+def read_times(
+    table: Table, lat: Floats, lon: Floats, status: Any, options: ReadOptions
+) -> tuple[Floats, Floats | None]:
+    """Return each row's time, and a second clock for the cleaner to use if that one fails."""
+    notes = table.notes
+    if "week" in table.cells and "week_ms" in table.cells:
+        utc = autopilot.gps_to_utc(table.numbers("week"), table.numbers("week_ms"))
+        if advances(utc):
+            boot = _seconds(table, "time", options, []) if "time" in table.cells else utc
+            notes.append(f"Times are from {table.names['week']} and {table.names['week_ms']}.")
+            time = autopilot.measurement_times(utc, boot, status)
+            return complete_times(time, lat, lon, options, notes), None
+    if "time" not in table.cells:
+        return even_times(len(lat), options, notes, "There is no time column"), None
+    if any(_DATE_LIKE.search(cell) for cell in table.cells["time"][:: len(lat) // 20 + 1]):
+        from steam_cleaner.logs.csv_dates import read_dates
+
+        return complete_times(read_dates(table, options.date_order), lat, lon, options, notes), None
+    if _was_rounded(table, "time"):
+        cause = f"A spreadsheet has rounded {table.names['time']} to {table.cells['time'][0]}"
+        return even_times(len(lat), options, notes, cause), None
+
+    time = _seconds(table, "time", options, notes)
+    if "nanosec" in table.cells:
+        time = time + table.numbers("nanosec") / 1e9
+    if "utc" in table.cells and not _was_rounded(table, "utc"):
+        time = autopilot.measurement_times(_seconds(table, "utc", options, []), time, status)
+    if "received" in table.cells:
+        return time, _seconds(table, "received", options, [])
+    if not np.isfinite(time).any():
+        return even_times(len(lat), options, notes, "The time column is empty"), None
+    if not advances(time):
+        return time, even_times(len(lat), options, notes, "The times never advance")
+    known = np.isfinite(time)
+    if not known.all():
+        return time, interpolate(time, known)
+    if is_coarse(time, lat, lon):
+        return complete_times(time, lat, lon, options, notes), None
+    return time, None
+
+
+def _was_rounded(table: Table, role: str) -> bool:
+    """Whether a spreadsheet has cut a long stamp down to the likes of 1.53195E+18."""
+    cells = table.cells[role]
+    return bool(_ROUNDED.fullmatch(cells[-1])) and len(set(cells)) <= len(cells) / 2
+
+
+def _seconds(table: Table, role: str, options: ReadOptions, notes: list[str]) -> Floats:
+    name, values = table.names[role], table.numbers(role)
+    unit = (options.time_unit if role == "time" else "") or parse_name(name).unit
+    if unit not in UNITS["time"]:
+        plain = name.lower() == "time"
+        unit = _likely_unit(values, LONGEST_PLAIN_STEP_S if plain else LONGEST_STEP_S)
+        if not (plain and unit == "s"):
+            notes.append(f"Assumed that {name} is in {unit}. Change that with --time-unit.")
+    if unit == "days":
+        dated = np.nanmax(values, initial=0) > SPREADSHEET_DAY_OF_1970
+        return np.round((values - dated * SPREADSHEET_DAY_OF_1970) / UNITS["time"][unit], 3)
+    cells = table.cells[role]
+    if unit == "ns" and all(map(str.isdecimal, cells)):
+        # Too long for a float. Rounding once gives the same time as the nodes get from a stamp.
+        return np.array([int(cell) / 1_000_000_000 for cell in cells])
+    return values / UNITS["time"][unit]
+
+
+def _likely_unit(values: Floats, longest_step_s: float) -> str:
+    """The unit that puts the times in this century, or else gives a receiver's usual rate."""
+    values = values[np.isfinite(values)]
+    steps = np.diff(values)
+    if not (steps > 0).any():
+        return "s"
+    middle, step = np.median(values), np.median(steps[steps > 0])
+    if SPREADSHEET_DAYS[0] < middle < SPREADSHEET_DAYS[1] and step < LONGEST_STEP_DAYS:
+        return "days"
+    units = [(unit, per_s) for unit, per_s in UNITS["time"].items() if per_s >= 1]
+    for unit, per_s in units:
+        dated = EARLIEST_UTC_S < middle / per_s < LATEST_UTC_S
+        if dated and step / per_s < 50 * LONGEST_STEP_S:
+            return unit
+    return next((unit for unit, per_s in units if step / per_s < longest_step_s), "ns")

@@ -1,0 +1,84 @@
+"""What every reader takes and gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from math import pi
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from steam_cleaner.core.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from steam_cleaner.core.fix import Fix
+
+    Floats = NDArray[np.float64]
+
+COLUMN_ROLES = {
+    "time": "the time",
+    "lat": "latitude",
+    "lon": "longitude",
+    "alt": "altitude",
+    "status": "the status, as in NavSatStatus",
+    "eph": "the stated horizontal accuracy",
+}
+NO_COLUMN = "none"
+"""Given as a column's name, this leaves the quantity out."""
+
+UNITS = {
+    "time": {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "days": 1 / 86_400},
+    "position": {"deg": 1.0, "1e-6deg": 1e6, "1e-7deg": 1e7, "rad": pi / 180},
+    "alt": {"m": 1.0, "cm": 100.0, "mm": 1000.0, "km": 0.001, "ft": 1 / 0.3048},
+}
+"""How many of each unit make a second, a degree or a metre."""
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+RATE_LIMITS_HZ = (0.001, 1000.0)
+EARLIEST_UTC_S = 315_964_800
+"""The start of GPS time, in 1980. An earlier time is counted from boot or from the log's start."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Choices that a log may leave open. An empty value lets the reader decide, and say so."""
+
+    topic: str = ""
+    receiver: int | None = None
+    rate: float | None = None
+    """Fixes per second, for a log with no usable times."""
+    time_column: str = ""
+    lat_column: str = ""
+    lon_column: str = ""
+    alt_column: str = ""
+    status_column: str = ""
+    eph_column: str = ""
+    time_unit: str = ""
+    position_unit: str = ""
+    alt_unit: str = ""
+    date_order: str = ""
+
+    def __post_init__(self) -> None:
+        low, high = RATE_LIMITS_HZ
+        if self.rate is not None and not low <= self.rate <= high:
+            raise InputError(f"rate must be from {low:g} to {high:g} Hz, not {self.rate:g}")
+        choices = {f"{quantity}_unit": tuple(units) for quantity, units in UNITS.items()}
+        for name, allowed in (choices | {"date_order": DATE_ORDERS}).items():
+            if (value := getattr(self, name)) not in ("", *allowed):
+                raise InputError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+
+
+@dataclass
+class Log:
+    """One receiver's fixes, in the order in which they were recorded."""
+
+    fixes: list[Fix]
+    notes: list[str] = field(default_factory=list)
+    """What the reader chose, assumed or found damaged: one sentence each, to show to the user."""
+    truth: Floats | None = None
+    """True latitude, longitude and altitude, one row per fix, if the log has `true_*` columns."""
+    topic: str = ""
+    """The topic that was read, if the log is a ROS bag."""
+    path: Path = Path()
