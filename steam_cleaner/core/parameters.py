@@ -23,7 +23,11 @@ class Spec(NamedTuple):
                 raise InputError(f"{self.name} must be {kind}, not {value!r}")
             return
         low, high = self.limits
-        if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, int | float)
+            or not low <= value <= high
+        ):
             span = f"{low:g} to {high:g} {self.unit}".strip()
             raise InputError(f"{self.name} must be a number from {span}, not {value!r}")
 

@@ -1,0 +1,1 @@
+"""Made-up flights, receivers and faults, for training, evaluation and the demo."""

@@ -1,0 +1,119 @@
+"""Lays faults of known place and kind over a flight, simulated or real."""
+
+from collections.abc import Callable, Sequence
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
+from steam_cleaner.core.geodesy import to_degrees, to_metres
+from steam_cleaner.simulation import shapes
+from steam_cleaner.simulation.shapes import Recording, Stretch
+from steam_cleaner.simulation.signals import chance, log_uniform
+
+_TRAINING_WEIGHTS: dict[Callable[[Stretch], None], float] = {
+    shapes.spike: 2,
+    shapes.scatter: 2,
+    shapes.offset: 3.5,
+    shapes.freeze: 2,
+    shapes.torn: 2,
+    shapes.dropout: 1.2,
+    shapes.run_off: 3,
+    shapes.altitude_spike: 0.6,
+    shapes.altitude_offset: 1,
+    shapes.lag: 0.4,
+    shapes.composed: 4,
+}
+_UNSEEN = (shapes.orbit, shapes.sawtooth, shapes.coarse, shapes.skew, shapes.hopping)
+_SHAPES = {shape.__name__: shape for shape in (*_TRAINING_WEIGHTS, *_UNSEEN)}
+
+KINDS = tuple(shape.__name__ for shape in _TRAINING_WEIGHTS)
+"""The kinds of fault that models are trained on."""
+UNSEEN_KINDS = tuple(shape.__name__ for shape in _UNSEEN)
+"""Kinds that are kept out of training."""
+
+_QUIET_S = (8.0, 20.0)
+_QUIET_FIXES = 10
+
+
+class Damaged(NamedTuple):
+    fixes: list[Fix]
+    kinds: list[str]
+    """The fault on each fix, or an empty string."""
+
+
+def add_faults(fixes: Sequence[Fix], rng: Generator, kinds: Sequence[str] | None = None) -> Damaged:
+    """Add a fault every 8 to 20 s, taking `kinds`, by default `KINDS`, in shuffled turns."""
+    recording, labels = _record(fixes), [""] * len(fixes)
+    turns: list[str] = []
+    start = _after(recording, 0, rng.uniform(*_QUIET_S) / 2, _QUIET_FIXES)
+    while start < len(fixes):
+        turns = turns or rng.permutation(kinds or KINDS).tolist()
+        end = _damage(recording, labels, start, turns.pop(), rng)
+        start = _after(recording, end - 1, rng.uniform(*_QUIET_S), _QUIET_FIXES)
+    return _play(fixes, recording, labels)
+
+
+def add_training_faults(fixes: Sequence[Fix], rng: Generator) -> Damaged:
+    """Add faults with no regular timing: back to back, in storms, and from the first fixes on."""
+    recording, labels = _record(fixes), [""] * len(fixes)
+    weights = np.array(list(_TRAINING_WEIGHTS.values()))
+    if chance(rng, 0.5):  # a receiver tends to have its own few troubles
+        weights *= rng.gamma(0.4, 1, len(weights)) + 1e-3
+    typical_s = log_uniform(rng, 2, 8) if chance(rng, 0.12) else log_uniform(rng, 10, 30)
+    start = _after(recording, 0, typical_s * rng.random(), 1)
+    while start < len(fixes):
+        kind = str(rng.choice(KINDS, p=weights / weights.sum()))
+        end = _damage(recording, labels, start, kind, rng)
+        quiet_s = 0.0 if chance(rng, 0.05) else typical_s * rng.gamma(3, 1 / 3)
+        start = _after(recording, end - 1, quiet_s, 1)
+    return _play(fixes, recording, labels)
+
+
+def _after(recording: Recording, row: int, seconds: float, least_rows: int) -> int:
+    if row >= len(recording.time):
+        return row
+    return max(
+        row + least_rows, int(np.searchsorted(recording.time, recording.time[row] + seconds))
+    )
+
+
+def _damage(recording: Recording, labels: list[str], start: int, kind: str, rng: Generator) -> int:
+    stretch = Stretch(recording, start, rng)
+    _SHAPES[kind](stretch)
+    end: int = stretch.rows.stop
+    labels[start:end] = [kind] * (end - start)
+    return end
+
+
+def _record(fixes: Sequence[Fix]) -> Recording:
+    count = len(fixes)
+    time, lat, lon, eph = np.array([(f.time, f.lat, f.lon, f.eph) for f in fixes]).reshape(-1, 4).T
+    return Recording(
+        np.maximum.accumulate(time),
+        to_metres(lat, lon, lat[:1], lon[:1]),
+        np.zeros(count, complex),
+        np.zeros(count),
+        eph.copy(),
+        np.zeros(count, bool),
+        *(np.arange(count) for _ in range(3)),
+    )
+
+
+def _play(fixes: Sequence[Fix], recording: Recording, labels: list[str]) -> Damaged:
+    lat, lon, alt = np.array([(fix.lat, fix.lon, fix.alt) for fix in fixes]).reshape(-1, 3).T
+    lat, lon = to_degrees(recording.error, lat, lon)
+    lat, lon = np.clip(lat, -90, 90)[recording.lat_from], lon[recording.lon_from]
+    alt = (alt + recording.altitude_error)[recording.alt_from]
+    damaged = list(fixes)
+    for row in (row for row, label in enumerate(labels) if label):
+        fix, eph = fixes[row], float(recording.eph[row])
+        if recording.no_fix[row]:
+            damaged[row] = fix._replace(lat=nan, lon=nan, alt=nan, status=STATUS_NO_FIX)
+            continue
+        if eph > fix.eph:
+            fix = fix._replace(eph=eph, epv=fix.epv * eph / fix.eph if fix.eph else nan)
+        damaged[row] = fix._replace(lat=float(lat[row]), lon=float(lon[row]), alt=float(alt[row]))
+    return Damaged(damaged, labels)
