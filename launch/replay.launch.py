@@ -1,0 +1,58 @@
+"""Plays a recorded log through the chain. Takes every argument of steam_cleaner.launch.py too."""
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, Shutdown, TimerAction
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+CHAIN_TIMEOUT_S = 60.0
+"""This file starts the chain, so it is worth waiting for."""
+
+LAST_REPORT_S = 2.0
+"""Time for /diagnostics to take in the end of the log."""
+
+
+def stop_soon(_event, context):
+    if context.is_shutdown:
+        return None
+    return TimerAction(period=LAST_REPORT_S, actions=[Shutdown(reason="the replay has ended")])
+
+
+def generate_launch_description():
+    def typed(name, kind):
+        return ParameterValue(LaunchConfiguration(name), value_type=kind)
+
+    replay = Node(
+        package="steam_cleaner",
+        executable="replay_node",
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[
+            {
+                "log": typed("log", str),
+                "topic": typed("topic", str),
+                "rate": typed("rate", float),
+                "loop": typed("loop", bool),
+                "chain_timeout": CHAIN_TIMEOUT_S,
+            }
+        ],
+        remappings=[
+            ("fix", LaunchConfiguration("input")),
+            ("fix/clean", LaunchConfiguration("output")),
+        ],
+        output="screen",
+        on_exit=stop_soon,
+    )
+    chain = PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/steam_cleaner.launch.py"])
+    return LaunchDescription(
+        [
+            DeclareLaunchArgument("log", description="The log to play."),
+            DeclareLaunchArgument("topic", default_value="", description="Its topic or receiver."),
+            DeclareLaunchArgument("rate", default_value="1.0", description="Speed; 0 is flat out."),
+            DeclareLaunchArgument("loop", default_value="false", description="Play it over again."),
+            DeclareLaunchArgument("use_sim_time", default_value="true", description="Use /clock."),
+            IncludeLaunchDescription(chain),
+            replay,
+        ]
+    )

@@ -1,0 +1,1 @@
+"""The ROS 2 nodes: thin shells round `core`, and the only code that imports rclpy."""

@@ -1,0 +1,207 @@
+"""Judges the ledger: one status for each part of the chain's health, as REP 107 asks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from steam_cleaner.messages import ERROR, OK, WARN, Status
+from steam_cleaner.nodes.heartbeat import FILTER, NOTICES, PREDICTOR
+from steam_cleaner.nodes.ledger import Ledger, NodeRecord
+from steam_cleaner.nodes.settings import DiagnosticsSettings
+
+STALE: Final = 3
+
+NODE_TIMEOUT_S: Final = 2.0
+"""Four missed heartbeats."""
+
+DISCOVERY_S: Final = 5.0
+"""How long a node may take to start and be discovered before its absence is an error."""
+
+LONG_REJECTION_S: Final = 1.0
+"""A run of bad fixes this long, and ending in a rejection, leaves consumers without a position."""
+
+_CLOCK_NOTICES = ("stamps_unusable", "clock_jump", "late")
+
+Finding = tuple[int, str]
+Values = dict[str, object]
+
+
+class Health:
+    """The chain's health at one moment. Each `_part` fills in values and yields findings."""
+
+    def __init__(self, ledger: Ledger, settings: DiagnosticsSettings, now: float) -> None:
+        ledger.forget_before(now - settings.recent_window)
+        self._ledger, self._settings, self._now = ledger, settings, now
+        self._expected = {FILTER: settings.expect_filter, PREDICTOR: settings.expect_predictor}
+        self._first = ledger.nodes[FILTER if settings.expect_filter else PREDICTOR]
+        self._last = ledger.nodes[PREDICTOR if settings.expect_predictor else FILTER]
+
+    def statuses(self) -> list[Status]:
+        parts = {
+            "input": (self._input, self._first),
+            "output": (self._output, self._last),
+            "repairs": (self._repairs, self._last),
+            "clock": (self._clock, self._first),
+            "sources": (self._sources, self._first),
+            "nodes": (self._nodes, None),
+        }
+        statuses = []
+        for name, (part, witness) in parts.items():
+            values: Values = {}
+            findings = list(part(values))
+            if witness is not None and not self._alive(witness):
+                findings = [(STALE, "Unknown, because a node of the chain is not reporting.")]
+            statuses.append(_summarise(name, findings, values))
+        return statuses
+
+    def _alive(self, record: NodeRecord) -> bool:
+        return self._now - record.heard_at < NODE_TIMEOUT_S
+
+    def _is_recent(self, time: float) -> bool:
+        return self._now - time < self._settings.recent_window
+
+    def _input(self, values: Values) -> Iterator[Finding]:
+        record, beat, settings = self._first, self._first.latest, self._settings
+        unknown_status = sum(beat.unknown_status for beat in record.beats)
+        values["Topic"] = topic = beat.input_topic
+        values["Publishers"] = beat.publishers
+        values["Fixes"] = record.outcomes.total()
+        values["Input rate (Hz)"] = record.rate
+        values["Input rate, minimum (Hz)"] = settings.min_rate
+        values["Time since last fix (s)"] = beat.silence
+        values["Time since last fix, limit (s)"] = settings.silence_timeout
+        values["Recent fixes with status -2"] = unknown_status
+
+        if beat.silence > settings.silence_timeout:
+            if beat.clock_paused:
+                yield WARN, "No fixes while /clock is paused. Resume the replay or simulation."
+            elif beat.publishers:
+                yield ERROR, f"No fix on {topic} for {beat.silence:.0f} s. Check the receiver."
+            else:
+                yield ERROR, f"No fix: nothing publishes {topic}. Start the driver, or remap."
+        elif not beat.last_outcome:
+            yield WARN, f"Waiting for the first fix on {topic}."
+        elif record.rate < settings.min_rate:
+            yield WARN, f"Fixes arrive at only {record.rate:.1f} Hz. Check the receiver's link."
+        elif unknown_status:
+            yield OK, "The driver leaves the status at -2 (unknown), which is taken as a fix."
+        else:
+            yield OK, f"Receiving fixes at {record.rate:.1f} Hz."
+
+    def _output(self, values: Values) -> Iterator[Finding]:
+        record, settings = self._last, self._settings
+        stages = [self._ledger.nodes[name] for name, wanted in self._expected.items() if wanted]
+        latency = sum(stage.mean_latency for stage in stages)
+        values["Subscribers"] = record.latest.subscribers
+        values["Fixes"] = record.outcomes.total()
+        values["Output rate (Hz)"] = record.rate
+        values["Chain latency (ms)"] = 1e3 * latency
+        values["Chain latency, limit (ms)"] = 1e3 * settings.max_latency
+        values["Chain latency, worst (ms)"] = 1e3 * sum(stage.max_latency for stage in stages)
+
+        if record.latest.silence > self._first.latest.silence + settings.silence_timeout:
+            yield ERROR, f"Fixes do not reach {record.latest.input_topic}. Check the remappings."
+        elif latency > settings.max_latency:
+            yield WARN, f"Fixes take {1e3 * latency:.0f} ms to cross. Check the CPU load."
+        else:
+            yield OK, f"Publishing fixes at {record.rate:.1f} Hz."
+
+    def _repairs(self, values: Values) -> Iterator[Finding]:
+        ledger, beat = self._ledger, self._last.latest
+        recent = self._last.recently("outcomes")
+        recent_fixes = max(recent.total(), 1)
+        for outcome in ["passed", "repaired", "rejected", *sorted(self._last.outcomes)]:
+            label = outcome.capitalize().replace(" ", ": ")
+            values[label] = _count(self._last.outcomes, outcome)
+            values[f"{label}, recent share"] = _count(recent, outcome) / recent_fixes
+            if outcome == "repaired":
+                values["Repaired, recent share, limit"] = self._settings.max_repaired_share
+        repairing = beat.last_outcome.startswith("repaired")
+        parameters = ledger.nodes[FILTER].latest.parameters
+        values["Current repair age (s)"] = beat.repair_age if repairing else 0.0
+        values["Current repair age, limit (s)"] = parameters.get("max_repair_duration", "unknown")
+        values["Current repair sigma (m)"] = ledger.sigma if repairing else 0.0
+        values["Current repair altitude sigma (m)"] = ledger.sigma_alt if repairing else 0.0
+        values["Largest correction (m)"] = ledger.largest_correction
+        values["Re-anchorings"] = ledger.reanchorings
+
+        are = "would be" if parameters.get("monitor_only") else "are"
+        share = _count(recent, "repaired") / recent_fixes
+        if rejected := _count(recent, "rejected"):
+            why = _main_reason(recent, "rejected")
+            if beat.last_outcome.startswith("rejected") and beat.repair_age > LONG_REJECTION_S:
+                yield ERROR, f"Fixes {are} rejected ({why}). Do not rely on GNSS."
+            else:
+                yield WARN, f"{rejected} of the recent fixes {are} rejected ({why}). Check the sky."
+        if share > self._settings.max_repaired_share:
+            why = _main_reason(recent, "repaired")
+            yield WARN, f"{share:.0%} of fixes {are} repaired ({why}). Look for interference."
+        if self._is_recent(ledger.reanchored_at):
+            yield WARN, f"Re-anchored by {ledger.reanchored_by:.0f} m. Check the position."
+        yield OK, f"{share:.0%} of recent fixes {are} repaired."
+
+    def _clock(self, values: Values) -> Iterator[Finding]:
+        recent = self._first.recently("notices")
+        labels = ("Fixes with unusable stamps", "Clock jumps", "Late fixes")
+        for notice, label in zip(_CLOCK_NOTICES, labels, strict=True):
+            values[label] = self._first.notices[notice]
+            values[f"{label}, recent (limit 0)"] = recent[notice]
+            if recent[notice]:
+                yield WARN, NOTICES[notice]
+        values["Clock paused"] = self._first.latest.clock_paused
+        yield OK, "No trouble with stamps."
+
+    def _sources(self, values: Values) -> Iterator[Finding]:
+        frame_ids = sorted(self._first.recently("frame_ids"))
+        values["Recent frame ids"] = ", ".join(map(repr, frame_ids))
+        values["Recent frame ids, count (limit 1)"] = len(frame_ids)
+        if len(frame_ids) > 1:
+            yield WARN, NOTICES["mixed_sources"]
+        yield OK, "No sign of mixed receivers."
+
+    def _nodes(self, values: Values) -> Iterator[Finding]:
+        values["Heartbeat age, limit (s)"] = NODE_TIMEOUT_S
+        for name, record in self._ledger.nodes.items():
+            if self._expected[name]:
+                yield from self._node(name, record, values)
+        ahead, behind = (self._ledger.nodes[name].latest for name in (FILTER, PREDICTOR))
+        for name in sorted(ahead.parameters.keys() & behind.parameters.keys()):
+            if ahead.parameters[name] != behind.parameters[name]:
+                yield WARN, f"The filter and the predictor differ in {name}. Set it on both."
+        values["Monitor only"] = monitor_only = bool(ahead.parameters.get("monitor_only"))
+        yield OK, "Monitoring only: no fix is changed." if monitor_only else "Running."
+
+    def _node(self, name: str, record: NodeRecord, values: Values) -> Iterator[Finding]:
+        values[f"{name} heartbeat age (s)"] = self._now - record.heard_at
+        values[f"{name} model"] = record.latest.model
+        values[f"{name} restarts"] = record.restarts
+        values[f"{name} failures (limit 0)"] = record.failures
+        if not record.heard:
+            starting = self._now - self._ledger.opened_at < DISCOVERY_S
+            yield WARN if starting else ERROR, f"{name} has not started. See its log."
+        elif not self._alive(record):
+            yield ERROR, f"{name} has gone. See its log, and restart it."
+        elif self._is_recent(record.restarted_at):
+            yield WARN, f"{name} was restarted. See its log."
+        if failures := [beat.failure for beat in record.beats if beat.failures]:
+            cause = failures[-1].strip().splitlines()[-1]
+            yield ERROR, f"{name} failed on a fix and let it through ({cause}). Report its log."
+
+
+def _count(outcomes: Counter[str], prefix: str) -> int:
+    return sum(count for outcome, count in outcomes.items() if outcome.startswith(prefix))
+
+
+def _main_reason(outcomes: Counter[str], action: str) -> str:
+    commonest = next(outcome for outcome, _ in outcomes.most_common() if outcome.startswith(action))
+    return commonest.removeprefix(action).strip()
+
+
+def _summarise(name: str, findings: Iterable[Finding], values: Values) -> Status:
+    """Take the worst level, and every message that is a complaint, or else the one that is not."""
+    ranked = sorted(findings, key=lambda finding: -finding[0])
+    level, message = ranked[0]
+    if level != OK:
+        message = " ".join(text for rank, text in ranked if rank != OK)
+    texts = {key: f"{v:.3f}" if isinstance(v, float) else str(v) for key, v in values.items()}
+    return Status(level, name, message, texts)

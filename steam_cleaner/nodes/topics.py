@@ -1,0 +1,94 @@
+"""The topics, their quality of service, and the messages that are not fixes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Final
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.exceptions import ParameterException
+from rclpy.qos import QoSPolicyKind, QoSProfile, ReliabilityPolicy
+from rclpy.qos_overriding_options import QoSOverridingOptions
+
+from steam_cleaner.core.errors import InputError
+from steam_cleaner.messages import Status
+
+FIX: Final = "fix"
+FLAGGED: Final = "fix/flagged"
+CLEAN: Final = "fix/clean"
+EVENTS: Final = "fix/events"
+HEARTBEAT: Final = "fix/heartbeat"
+DIAGNOSTICS: Final = "/diagnostics"
+
+VERDICT_SHIFT: Final = 8
+SERVICE_MASK: Final = 0xFF
+"""On `fix/flagged` the high byte of `status.service` is the verdict, and the low the driver's."""
+
+QUEUE_DEPTH: Final = 1000
+"""Holds a burst, or the fixes that arrive while a node is kept from running."""
+
+_OVERRIDABLE = QoSOverridingOptions(
+    [
+        QoSPolicyKind.HISTORY,
+        QoSPolicyKind.DEPTH,
+        QoSPolicyKind.RELIABILITY,
+        QoSPolicyKind.DURABILITY,
+    ]
+)
+
+
+def advertise(node: Any, message_type: Any, topic: str) -> Any:
+    """Publish reliably, which every kind of subscriber accepts."""
+    with _qos_errors(topic):
+        return node.create_publisher(
+            message_type, topic, QoSProfile(depth=QUEUE_DEPTH), qos_overriding_options=_OVERRIDABLE
+        )
+
+
+def subscribe(
+    node: Any,
+    message_type: Any,
+    topic: str,
+    callback: Callable[..., None],
+    *,
+    best_effort: bool = False,
+    raw: bool = False,
+) -> Any:
+    """Subscribe reliably, or best effort, which accepts every kind of publisher."""
+    reliability = ReliabilityPolicy.BEST_EFFORT if best_effort else ReliabilityPolicy.RELIABLE
+    qos = QoSProfile(depth=QUEUE_DEPTH, reliability=reliability)
+    with _qos_errors(topic):
+        return node.create_subscription(
+            message_type, topic, callback, qos, qos_overriding_options=_OVERRIDABLE, raw=raw
+        )
+
+
+def to_array(statuses: Iterable[Status], stamp: Any, hardware_id: str) -> Any:
+    array = DiagnosticArray()
+    array.header.stamp = stamp
+    array.status = [
+        DiagnosticStatus(
+            level=bytes([status.level]),
+            name=status.name,
+            message=status.message,
+            hardware_id=hardware_id,
+            values=[KeyValue(key=key, value=value) for key, value in status.values.items()],
+        )
+        for status in statuses
+    ]
+    return array
+
+
+def from_array(array: Any) -> list[Status]:
+    return [
+        Status(item.level[0], item.name, item.message, {v.key: v.value for v in item.values})
+        for item in array.status
+    ]
+
+
+@contextmanager
+def _qos_errors(topic: str) -> Iterator[None]:
+    try:
+        yield
+    except (ParameterException, RuntimeError, AssertionError, TypeError, ValueError) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"cannot open {topic}; check its qos_overrides: {reason}") from error

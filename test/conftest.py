@@ -1,0 +1,30 @@
+"""Leaves out the tests of an extra that is not installed, as under `colcon test` on a vehicle.
+
+`make test` installs every extra, so it leaves out nothing.
+"""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+LOGS = ("gpxpy", "pymavlink", "pynmea2", "pyulog", "rosbags")
+NEEDS = {
+    "cli": (*LOGS, "plotly"),
+    "evaluation": ("filterpy",),
+    "logs": LOGS,
+    "nodes": ("rclpy",),
+    "report": ("plotly",),
+    "training": ("tensorflow",),
+}
+
+MISSING = {
+    folder: missing
+    for folder, libraries in NEEDS.items()
+    if (missing := [library for library in libraries if find_spec(library) is None])
+}
+
+collect_ignore = [str(Path(__file__).parent / folder) for folder in MISSING]
+
+
+def pytest_terminal_summary(terminalreporter):
+    for folder, libraries in MISSING.items():
+        terminalreporter.write_line(f"Left out test/{folder}, for want of {', '.join(libraries)}.")

@@ -1,0 +1,112 @@
+"""A receiver and a consumer on either side of real nodes, over real DDS."""
+
+import math
+
+import numpy as np
+import pytest
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import NavSatFix
+
+from steam_cleaner.messages import write_stamp
+from steam_cleaner.nodes.diagnostics import DiagnosticsNode
+from steam_cleaner.nodes.filter import FilterNode
+from steam_cleaner.nodes.predictor import PredictorNode
+from steam_cleaner.nodes.sandbox import Sandbox
+
+METRES_PER_DEGREE = 111_200.0
+LAT, LON = 47.4, 8.5
+NODES = {"filter": FilterNode, "predictor": PredictorNode, "diagnostics": DiagnosticsNode}
+
+
+class Receiver:
+    """Makes the messages of a vehicle that flies north at 10 m/s, with fixes at 5 Hz."""
+
+    def __init__(self):
+        self.count = 0
+        self._rng = np.random.default_rng(0)
+
+    def fix(self, east_m=0.0):
+        north_m, noise_m, up_m = self._rng.normal(0, 0.03, 3).tolist()
+        message = NavSatFix(
+            latitude=LAT + (2.0 * self.count + north_m) / METRES_PER_DEGREE,
+            longitude=LON + (east_m + noise_m) / METRES_PER_DEGREE / math.cos(math.radians(LAT)),
+            altitude=500.0 + up_m,
+            position_covariance=[1.0, 0.1, 0.0, 0.1, 0.9, 0.0, 0.0, 0.0, 4.0],
+            position_covariance_type=NavSatFix.COVARIANCE_TYPE_KNOWN,
+        )
+        write_stamp(message.header.stamp, 1_700_000_000 + self.count / 5)
+        message.header.frame_id = "gps"
+        message.status.status, message.status.service = 2, 0b0101
+        self.count += 1
+        return message
+
+    def cruise(self, count=60):
+        return [self.fix() for _ in range(count)]
+
+    def spike(self):
+        return self.fix(east_m=50.0)
+
+    @staticmethod
+    def off_track_m(message):
+        return abs(message.longitude - LON) * METRES_PER_DEGREE * math.cos(math.radians(LAT))
+
+
+class Rig(Sandbox):
+    """A sandbox that can also hold nodes in this process, where they start faster."""
+
+    def add(self, *kinds, remaps=(), namespace="", **values):
+        nodes = [
+            NODES[kind](
+                context=self.context,
+                namespace=f"{self.namespace}/{namespace}".rstrip("/"),
+                cli_args=["--ros-args", *(word for rule in remaps for word in ("-r", rule))],
+                parameter_overrides=[Parameter(name, value=v) for name, v in values.items()],
+            )
+            for kind in kinds
+        ]
+        for node in nodes:
+            self._cleanup.callback(node.destroy_node)
+            self.executor.add_node(node)
+        return nodes
+
+    def connect(self, *stages, source="fix", sink="fix/clean", namespace="", reliable=False):
+        """Return a function that sends messages in, and returns what comes out for them."""
+        publisher = (
+            self.node.create_publisher(NavSatFix, source, 100) if reliable else self.driver(source)
+        )
+        heard = self.collect(sink)
+        self.wait_for_chain(*stages, namespace=namespace)
+        self.wait_for(publisher.get_subscription_count)
+
+        def send(messages):
+            heard.clear()
+            for sent, message in enumerate(messages):
+                self.wait_for(lambda sent=sent: sent - len(heard) < 16)
+                publisher.publish(message)
+            self.wait_for(lambda: len(heard) >= len(messages))
+            return list(heard)
+
+        return send
+
+    def call(self, service_type, name, **request):
+        client = self.node.create_client(service_type, name)
+        self.wait_for(client.service_is_ready)
+        future = client.call_async(service_type.Request(**request))
+        self.wait_for(future.done)
+        return future.result()
+
+    def set_parameter(self, node, name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return self.call(SetParameters, f"{node}/set_parameters", parameters=parameters).results[0]
+
+
+@pytest.fixture
+def rig():
+    with Rig() as rig:
+        yield rig
+
+
+@pytest.fixture
+def receiver():
+    return Receiver()
