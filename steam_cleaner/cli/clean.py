@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="PATH",
-        help="A file, whose suffix sets the format, or a folder. Default: LOG_clean.csv, beside LOG.",
+        help="A folder, or a file whose suffix sets the format. Default: LOG_clean.csv.",
     )
     parser.add_argument(
         "--format",

@@ -42,6 +42,9 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         help="The receiver to read, counted from 0, in an autopilot's log that has several.",
     )
     group.add_argument(
+        "--system", type=int, metavar="ID", help="The vehicle to read, in a tlog that has several."
+    )
+    group.add_argument(
         "--rate",
         type=float,
         metavar="HZ",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX
-from steam_cleaner.logs.columns import choose
+from steam_cleaner.logs.columns import choose, is_coarse
 from steam_cleaner.logs.log import EARLIEST_UTC_S, ReadOptions
 
 if TYPE_CHECKING:
@@ -20,8 +20,6 @@ WEEK_S = 7 * 86_400
 LEAP_SECONDS_AT = (1_136_073_600, 1_230_768_000, 1_341_100_800, 1_435_708_800, 1_483_228_800)
 """When UTC fell a further second behind GPS time: 2006, 2009, 2012, 2015 and 2017."""
 LEAP_SECONDS_BEFORE = 13
-STALLED_SHARE = 0.1
-"""A receiver's clock that stands still between this share of the records is not per fix."""
 
 
 def status_of(fix_type: Floats) -> Any:
@@ -45,7 +43,7 @@ def gps_to_utc(week: Floats, week_ms: Floats) -> Floats:
     return np.where(week > 0, (gps_ms - leaps * 1000) / 1000, np.nan)
 
 
-def measurement_times(utc: Floats, boot: Floats, status: Any) -> Floats:
+def measurement_times(utc: Floats, boot: Floats, lat: Floats, lon: Floats, status: Any) -> Floats:
     """Prefer the receiver's clock, which ticks evenly, to the autopilot's time of receipt.
 
     Where the receiver has no time, the autopilot's clock is shifted to continue it.
@@ -54,7 +52,7 @@ def measurement_times(utc: Floats, boot: Floats, status: Any) -> Floats:
     if len(known) == 0:
         return boot
     offsets = utc[known] - boot[known]
-    if (np.diff(utc[known]) == 0).sum() > STALLED_SHARE * len(known):
+    if is_coarse(utc, lat, lon, status):
         return np.asarray(boot + np.median(offsets))
     latest = np.maximum(np.searchsorted(known, np.arange(len(utc)), side="right") - 1, 0)
     time = boot + offsets[latest]

@@ -1,7 +1,7 @@
 """Writes ROS 2 bags that Humble and Jazzy both play."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import isfinite
 from pathlib import Path
@@ -90,7 +90,7 @@ class _Writer(Writer):
         return self.add_connection(topic, message_type, typestore=standard_types())
 
     def connect_like(self, source: Connection) -> Connection:
-        """Add another bag's topic. Unlike `add_connection`, this needs no type definition or hash."""
+        """Add another bag's topic, which may come with no type definition or hash."""
         assert self.storage
         assert isinstance(source.ext, ConnectionExtRosbag2)
         for known in self.connections:

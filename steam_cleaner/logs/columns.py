@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.core.fix import STATUS_FIX, Fix
+from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, Fix
 from steam_cleaner.logs.log import ReadOptions
 
 if TYPE_CHECKING:
@@ -33,6 +33,15 @@ def to_fixes(time: Floats, lat: Floats, lon: Floats, **others: Any) -> list[Fix]
     return list(map(partial(tuple.__new__, Fix), zip(*columns, strict=False)))
 
 
+def clock_of(fixes: Sequence[Fix]) -> Floats:
+    """A time for each fix: its stamp, or else its time of receipt, or else its number."""
+    for time in (np.array([fix.time for fix in fixes]), np.array([fix.received for fix in fixes])):
+        if advances(time):
+            known = np.isfinite(time)
+            return time if known.all() else interpolate(time, known)
+    return np.arange(len(fixes), dtype=float)
+
+
 def even_times(count: int, options: ReadOptions, notes: list[str], cause: str) -> Floats:
     """Times at the stated rate, for a log that has none."""
     rate_hz = options.rate or DEFAULT_RATE_HZ
@@ -47,10 +56,11 @@ def advances(time: Floats) -> bool:
     return len(known) > 0 and (len(time) == 1 or bool(known.min() < known.max()))
 
 
-def is_coarse(time: Floats, lat: Floats, lon: Floats) -> bool:
+def is_coarse(time: Floats, lat: Floats, lon: Floats, status: Any) -> bool:
     """Whether different positions often share a time, as at 5 Hz with whole seconds."""
-    moved = np.abs(np.diff(lat)) + np.abs(np.diff(lon)) > 0
-    return bool((np.diff(time)[moved] == 0).sum() > COARSE_SHARE * moved.sum())
+    fixed = status != STATUS_NO_FIX
+    moved = np.abs(np.diff(lat[fixed])) + np.abs(np.diff(lon[fixed])) > 0
+    return bool((np.diff(time[fixed])[moved] == 0).sum() > COARSE_SHARE * moved.sum())
 
 
 def interpolate(time: Floats, known: Any) -> Floats:
@@ -76,7 +86,7 @@ def spread(time: Floats) -> Floats:
 
 
 def complete_times(
-    time: Floats, lat: Floats, lon: Floats, options: ReadOptions, notes: list[str]
+    time: Floats, lat: Floats, lon: Floats, status: Any, options: ReadOptions, notes: list[str]
 ) -> Floats:
     """Give every fix a time of its own, where clock readings are missing or coarse."""
     if not advances(time):
@@ -87,7 +97,7 @@ def complete_times(
             f"{(~known).sum()} fixes have no time, and are spaced between their neighbours."
         )
         time = interpolate(time, known)
-    if is_coarse(time, lat, lon):
+    if is_coarse(time, lat, lon, status):
         notes.append("Several fixes share each time, so they are spread evenly until the next.")
         time = spread(time)
     return time

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -11,11 +10,12 @@ from itertools import islice
 from math import nan
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from steam_cleaner.core.errors import InputError
+from steam_cleaner.logs.text import ends_with_newline, open_text
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
@@ -38,13 +38,6 @@ class Header(NamedTuple):
     names: list[str]
     separator: str
     line: int
-
-
-def open_text(path: Path) -> TextIO:
-    """Open UTF-8, -16 or -32. In any other encoding, only letters that do not matter are lost."""
-    with path.open("rb") as file:
-        encoding = json.detect_encoding(file.read(4))
-    return path.open(encoding=encoding, errors="replace", newline="")
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterable[list[str]]:
@@ -97,7 +90,7 @@ class Table:
                 f"line {too_wide[0]} has more cells than the header. If numbers have decimal "
                 "commas, save the file with another separator"
             )
-        if rows and last_width < width and not _ends_with_newline(path):
+        if rows and last_width < width and not ends_with_newline(path):
             self.notes.append(f"The file is cut short: line {self._lines.pop()} is left out.")
             rows.pop()
         while rows and not any(rows[-1]):
@@ -156,9 +149,3 @@ class Table:
 def _bare(cell: str) -> str:
     """Strip what spreadsheets put round a number and between its thousands."""
     return _GROUP_MARKS.sub("", cell.strip().strip("='\"\u00b0").replace("\u2212", "-"))
-
-
-def _ends_with_newline(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(-1, 2)
-        return file.read(1) in b"\r\n"

@@ -13,7 +13,6 @@ from steam_cleaner.logs.columns import (
     complete_times,
     even_times,
     interpolate,
-    is_coarse,
 )
 from steam_cleaner.logs.csv_names import parse_name
 from steam_cleaner.logs.csv_table import Table
@@ -46,14 +45,16 @@ def read_times(
         if advances(utc):
             boot = _seconds(table, "time", options, []) if "time" in table.cells else utc
             notes.append(f"Times are from {table.names['week']} and {table.names['week_ms']}.")
-            time = autopilot.measurement_times(utc, boot, status)
-            return complete_times(time, lat, lon, options, notes), None
+            time = autopilot.measurement_times(utc, boot, lat, lon, status)
+            return complete_times(time, lat, lon, status, options, notes), None
     if "time" not in table.cells:
         return even_times(len(lat), options, notes, "There is no time column"), None
     if any(_DATE_LIKE.search(cell) for cell in table.cells["time"][:: len(lat) // 20 + 1]):
         from steam_cleaner.logs.csv_dates import read_dates
 
-        return complete_times(read_dates(table, options.date_order), lat, lon, options, notes), None
+        return complete_times(
+            read_dates(table, options.date_order), lat, lon, status, options, notes
+        ), None
     if _was_rounded(table, "time"):
         cause = f"A spreadsheet has rounded {table.names['time']} to {table.cells['time'][0]}"
         return even_times(len(lat), options, notes, cause), None
@@ -62,7 +63,9 @@ def read_times(
     if "nanosec" in table.cells:
         time = time + table.numbers("nanosec") / 1e9
     if "utc" in table.cells and not _was_rounded(table, "utc"):
-        time = autopilot.measurement_times(_seconds(table, "utc", options, []), time, status)
+        time = autopilot.measurement_times(
+            _seconds(table, "utc", options, []), time, lat, lon, status
+        )
     if "received" in table.cells:
         return time, _seconds(table, "received", options, [])
     if not np.isfinite(time).any():
@@ -72,9 +75,9 @@ def read_times(
     known = np.isfinite(time)
     if not known.all():
         return time, interpolate(time, known)
-    if is_coarse(time, lat, lon):
-        return complete_times(time, lat, lon, options, notes), None
-    return time, None
+    if len(set(table.cells.get("frame_id", ()))) > 1:  # Two receivers may well share a time.
+        return time, None
+    return complete_times(time, lat, lon, status, options, notes), None
 
 
 def _was_rounded(table: Table, role: str) -> bool:

@@ -40,6 +40,9 @@ RATE_LIMITS_HZ = (0.001, 1000.0)
 EARLIEST_UTC_S = 315_964_800
 """The start of GPS time, in 1980. An earlier time is counted from boot or from the log's start."""
 
+CUT_SHORT = "The log is cut short, and was read up to the cut."
+DAMAGED = "The log is damaged, and the parts that cannot be read are left out."
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -47,6 +50,8 @@ class ReadOptions:
 
     topic: str = ""
     receiver: int | None = None
+    system: int | None = None
+    """The vehicle's MAVLink system id."""
     rate: float | None = None
     """Fixes per second, for a log with no usable times."""
     time_column: str = ""
