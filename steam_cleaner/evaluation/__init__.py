@@ -1,0 +1,1 @@
+"""Measures the cleaner and the baselines on flights whose truth is known. NumPy alone."""

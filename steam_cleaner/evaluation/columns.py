@@ -1,0 +1,48 @@
+"""A list of fixes as arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from steam_cleaner.core.fix import STATUS_UNKNOWN, Fix
+from steam_cleaner.core.geodesy import to_metres
+from steam_cleaner.simulation.signals import Plane, Real
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+
+class Columns(NamedTuple):
+    time: Real
+    lat: Real
+    lon: Real
+    alt: Real
+    valid: Mask
+    """Whether the receiver claims a fix, and its coordinates are a place."""
+
+    @staticmethod
+    def of(fixes: Sequence[Fix]) -> "Columns":
+        time, lat, lon, alt, status = np.array([fix[:5] for fix in fixes], float).reshape(-1, 5).T
+        claimed = (status >= 0) | (status == STATUS_UNKNOWN)
+        return Columns(time, lat, lon, alt, claimed & is_place(lat, lon))
+
+    def steps_m(self) -> Plane:
+        """Return the horizontal step from each fix to the next."""
+        return to_metres(self.lat[1:], self.lon[1:], self.lat[:-1], self.lon[:-1])
+
+
+def is_place(lat: Real, lon: Real) -> Mask:
+    return np.asarray((np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0)))
+
+
+def latest(mask: Mask) -> Rows:
+    """Return for each row the last one, up to it, where `mask` holds. -1 if there is none."""
+    return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), -1))
+
+
+def runs(mask: Mask) -> list[slice]:
+    """Return each unbroken run of rows where `mask` holds."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
