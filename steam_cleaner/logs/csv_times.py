@@ -16,13 +16,11 @@ from steam_cleaner.logs.columns import (
 )
 from steam_cleaner.logs.csv_names import parse_name
 from steam_cleaner.logs.csv_table import Table
-from steam_cleaner.logs.log import EARLIEST_UTC_S, UNITS, ReadOptions
+from steam_cleaner.logs.log import EARLIEST_UTC_S, LATEST_UTC_S, UNITS, ReadOptions
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
 
-LATEST_UTC_S = 4e9
-"""The year 2096."""
 LONGEST_STEP_S = 20.0
 """Receivers tick at 50 Hz to once in 20 s. That is a factor of 1000, so one unit fits the step."""
 LONGEST_PLAIN_STEP_S = 100.0

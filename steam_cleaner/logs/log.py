@@ -39,6 +39,8 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 RATE_LIMITS_HZ = (0.001, 1000.0)
 EARLIEST_UTC_S = 315_964_800
 """The start of GPS time, in 1980. An earlier time is counted from boot or from the log's start."""
+LATEST_UTC_S = 4e9
+"""The year 2096."""
 
 CUT_SHORT = "The log is cut short, and was read up to the cut."
 DAMAGED = "The log is damaged, and the parts that cannot be read are left out."

@@ -1,0 +1,68 @@
+// Draws every figure and makes every table sortable. Later scripts may wait on `figuresDrawn`.
+"use strict";
+
+const ARRAY_TYPES = { u1: Uint8Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+const PLOT_CONFIG = {
+  responsive: true,
+  displaylogo: false,
+  showSendToCloud: false,
+  modeBarButtonsToRemove: ["select2d", "lasso2d"],
+};
+// A browser takes seconds to lay out thousands of rows, so more are added on scrolling.
+const ROWS_AT_ONCE = 200;
+
+function readData(element) {
+  return JSON.parse(element.textContent, (_, value) => {
+    if (typeof value?.bdata !== "string" || value.shape || !(value.dtype in ARRAY_TYPES)) return value;
+    const text = atob(value.bdata);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    return new ARRAY_TYPES[value.dtype](bytes.buffer);
+  });
+}
+
+function compareCells(a, b) {
+  if (!("value" in a.dataset && "value" in b.dataset)) {
+    return a.textContent.localeCompare(b.textContent, "en", { numeric: true });
+  }
+  return (Number(a.dataset.value) || 0) - (Number(b.dataset.value) || 0);
+}
+
+function setUpTable(table) {
+  const body = table.tBodies[0];
+  const frame = table.parentElement;
+  const rows = [...body.rows];
+  table.allRows = [...rows];
+  const showMore = () => body.append(...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE));
+  const showFirst = () => body.replaceChildren(...rows.slice(0, ROWS_AT_ONCE));
+  table.reveal = (row) => {
+    while (!row.isConnected) showMore();
+    const top = row.offsetTop - frame.scrollTop;
+    if (top < table.tHead.offsetHeight || top + row.offsetHeight > frame.clientHeight) {
+      frame.scrollTop = row.offsetTop - table.tHead.offsetHeight;
+    }
+  };
+  frame.addEventListener("scroll", () => {
+    if (frame.scrollTop + 2 * frame.clientHeight > frame.scrollHeight) showMore();
+  });
+  const headers = [...table.tHead.rows[0].cells];
+  headers.forEach((header, column) =>
+    header.addEventListener("click", () => {
+      const sign = header.ariaSort === "descending" ? 1 : -1;
+      for (const other of headers) other.ariaSort = null;
+      header.ariaSort = sign > 0 ? "ascending" : "descending";
+      rows.sort((a, b) => sign * compareCells(a.cells[column], b.cells[column]));
+      showFirst();
+      frame.scrollTop = 0;
+    }),
+  );
+  showFirst();
+}
+
+document.querySelectorAll(".table table").forEach(setUpTable);
+
+const figuresDrawn = Promise.all(
+  [...document.querySelectorAll(".plot")].map((plot) =>
+    Plotly.newPlot(plot, { ...readData(plot.nextElementSibling), config: PLOT_CONFIG }),
+  ),
+);
