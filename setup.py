@@ -43,6 +43,7 @@ setup(
         (f"share/{PACKAGE}/config", files_in("config", "*.yaml")),
     ],
     zip_safe=False,
+    # Python 3.10 or later. colcon cannot parse `python_requires`, so that is left out.
     install_requires=["numpy>=1.21", "python-dateutil", "tqdm"],
     extras_require={
         "logs": LOGS,
