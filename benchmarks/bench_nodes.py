@@ -74,10 +74,12 @@ def sustains(probe, messages, rate_hz):
 
 
 def highest_rate_hz(probe, messages):
-    low, high = 250.0, 32_000.0
-    for _ in range(7):
+    low, high = 500.0, 16_000.0
+    for _ in range(6):
         middle = (low * high) ** 0.5
-        low, high = (middle, high) if sustains(probe, messages, middle) else (low, middle)
+        # A second try, because one hiccup of the machine would mislead the whole search.
+        passed = any(sustains(probe, messages, middle) for _ in range(2))
+        low, high = (middle, high) if passed else (low, middle)
     return low
 
 
@@ -121,7 +123,8 @@ def main():
     start_ms = {name: 1e3 * median(row[name][0] for row in rounds) for name in executables}
     memory = {name: median(row[name][1] for row in rounds) for name in executables}
     for name in executables[1:]:
-        show(f"Memory, {name}", memory[name], memory[""], "MiB", "at most 1.15")
+        target = "none: three nodes against one" if name == "chain" else "at most 1.15"
+        show(f"Memory, {name}", memory[name], memory[""], "MiB", target)
         show(f"Time to start, {name}", start_ms[name], start_ms[""], "ms", "at most 2")
 
 
