@@ -1,9 +1,11 @@
 """Plays a recorded log through the chain. Takes every argument of steam_cleaner.launch.py too."""
 
+from pathlib import Path
+
 from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, Shutdown, TimerAction
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration, ThisLaunchFileDir
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -44,7 +46,7 @@ def generate_launch_description():
         output="screen",
         on_exit=stop_soon,
     )
-    chain = PythonLaunchDescriptionSource([ThisLaunchFileDir(), "/steam_cleaner.launch.py"])
+    chain = PythonLaunchDescriptionSource(str(Path(__file__).with_name("steam_cleaner.launch.py")))
     return LaunchDescription(
         [
             DeclareLaunchArgument("log", description="The log to play."),

@@ -27,7 +27,7 @@ def play_through(log: Path, count: int) -> Playthrough:
         try:
             sandbox.wait_for(lambda: diagnostics and diagnostics["nodes"].level == OK)
             sandbox.wait_for(lambda: diagnostics["output"].values["Subscribers"] != "0")
-            sandbox.start("replay_node", log=str(log), rate=0, chain_timeout=60)
+            sandbox.start("replay_node", log=str(log), rate=0, start_delay=0, chain_timeout=60)
             sandbox.wait_for(lambda: len(clean) == count)
             sandbox.wait_for(lambda: diagnostics["output"].values["Fixes"] == str(count))
         except TimeoutError as error:

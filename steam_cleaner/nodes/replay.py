@@ -45,7 +45,7 @@ class ReplayNode(BaseNode):
         self._playing = False
         self._inside_chain = 0
         self._subscribed_at = inf
-        self._advanced_at = self._progress_at = monotonic()
+        self._opened_at = self._advanced_at = self._progress_at = monotonic()
 
         self._output = topics.advertise(self, NavSatFix, topics.FIX)
         self._clock_output = self.create_publisher(Clock, "/clock", 1)
@@ -79,6 +79,8 @@ class ReplayNode(BaseNode):
         if not self._output.get_subscription_count():
             return
         self._subscribed_at = min(self._subscribed_at, now)
+        if now - self._opened_at < self._settings.start_delay:
+            return
         if self._readiness.ready or now - self._subscribed_at > self._settings.chain_timeout:
             self._readiness.close()
             self._playing, self._advanced_at = True, now

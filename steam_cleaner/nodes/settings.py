@@ -37,6 +37,9 @@ class ReplaySettings(Checked):
         1.0, "Speed relative to the recording. 0 is as fast as the chain goes.", "", (0.0, 1e6)
     )
     loop: bool = parameter(False, "Start again at the end of the log.")
+    start_delay: float = parameter(
+        4.0, "Least wait before playing, for DDS to find every listener.", "s", (0.0, 3600.0)
+    )
     chain_timeout: float = parameter(
         3.0,
         "Once `fix` has a subscriber, how long to wait for a whole chain before playing anyway.",

@@ -34,7 +34,9 @@ def test_a_bag_played_flat_out_waits_for_the_chain_and_loses_nothing(rig, tmp_pa
     # A short queue, which a replay that did not wait would overrun.
     shallow = {f"qos_overrides.{rig.namespace}/fix.subscription.depth": 50}
 
-    replay = rig.start("replay_node", log=str(tmp_path / "bag"), rate=0, chain_timeout=60)
+    replay = rig.start(
+        "replay_node", log=str(tmp_path / "bag"), rate=0, start_delay=0, chain_timeout=60
+    )
     rig.add("filter", "predictor", use_sim_time=True, **shallow)
     rig.wait_for(lambda: replay.poll() is not None and len(clean) >= len(flight))
 
@@ -46,7 +48,7 @@ def test_with_no_chain_it_keeps_the_pace_and_publishes_the_clock(rig, short_log)
     fixes, clocks = rig.collect("fix"), []
     rig.node.create_subscription(Clock, "/clock", clocks.append, qos_profile_sensor_data)
     began = monotonic()
-    replay = rig.start("replay_node", log=short_log, chain_timeout=0)
+    replay = rig.start("replay_node", log=short_log, start_delay=0, chain_timeout=0)
 
     rig.wait_for(lambda: replay.poll() is not None and len(fixes) == 11)
 
@@ -60,7 +62,7 @@ def test_with_no_chain_it_keeps_the_pace_and_publishes_the_clock(rig, short_log)
 
 def test_it_loops(rig, short_log):
     fixes = rig.collect("fix")
-    rig.start("replay_node", log=short_log, rate=20, loop=True, chain_timeout=0)
+    rig.start("replay_node", log=short_log, rate=20, loop=True, start_delay=0, chain_timeout=0)
 
     rig.wait_for(lambda: len(fixes) >= 22)
 
