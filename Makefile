@@ -30,7 +30,7 @@ lint: $(DONE)/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(DONE)/bench
 	@status=0; for benchmark in benchmarks/bench_*.py; do \

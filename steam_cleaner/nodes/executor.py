@@ -33,7 +33,7 @@ class FixExecutor(SingleThreadedExecutor):
 
     def _serve_raw_subscriptions(self, done: Callable[[], bool]) -> None:
         """Return when other work is ready. Only such work may add or destroy an entity."""
-        nodes = sorted(self.get_nodes(), key=lambda node: node.get_name())
+        nodes = self.get_nodes()
         subscriptions = [item for node in nodes for item in node.subscriptions]
         timers = [item.handle for node in nodes for item in node.timers]
         services = [item.handle for node in nodes for item in node.services]

@@ -80,7 +80,7 @@ def _spin(kinds: tuple[str, ...], signals: list[int]) -> None:
         nodes = executor.get_nodes()
         # Spares the collector, and so the fixes, a walk through everything that was imported.
         gc.freeze()
-        executor.spin_until(lambda: bool(signals) or nodes[0].finished)
+        executor.spin_until(lambda: bool(signals) or any(node.finished for node in nodes))
     finally:
         for node in executor.get_nodes():
             node.destroy_node()

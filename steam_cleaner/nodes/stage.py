@@ -2,12 +2,13 @@
 
 import traceback
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from time import monotonic, time, time_ns
 from typing import Any, ClassVar, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.serialization import deserialize_message
+from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import NavSatFix
 
 from steam_cleaner.core.cleaner import Cleaner
@@ -29,7 +30,7 @@ class Handled(NamedTuple):
 
 
 class Stage(BaseNode):
-    """Passes each fix from `source` through `handle` to `sink`.
+    """Passes each fix from `source` through `handle_fix` to `sink`.
 
     Fixes are taken serialized, so an unchanged one goes on as the very bytes that came in.
     """
@@ -92,35 +93,40 @@ class Stage(BaseNode):
         # Not every executor and middleware supplies the timestamps.
         began_ns = (timestamps and timestamps[self.latency_from]) or time_ns()
         self._received = self._now()
-        message = deserialize_message(data, NavSatFix)
         try:
-            handled = self.handle_fix(message, read_fix(message, self._received))
-        except Exception:
             message = deserialize_message(data, NavSatFix)
-            handled = self._recover(message)
-        self._output.publish(message if handled.changed else data)
+            fix = read_fix(message, self._received)
+            changed, outcome, event = self.handle_fix(message, fix)
+            output = serialize_message(message) if changed else data
+        except Exception:
+            self._let_through(data)
+            return
+        self._output.publish(output)
         latency = max(time_ns() - began_ns, 0) / 1e9
 
-        if handled.event:
-            stamp, frame_id = message.header.stamp, message.header.frame_id
-            self._events.publish(topics.to_array([handled.event], stamp, frame_id))
-        self._count(message, handled.outcome, latency)
-
-    def _recover(self, message: Any) -> Handled:
-        """After a failure in our own code, let the fix go on as received and start afresh."""
-        self._tally.failures += 1
-        self._tally.failure = traceback.format_exc()
-        self.cleaner.reset()
-        message.status.service &= topics.SERVICE_MASK
-        return Handled(changed=True)
-
-    def _count(self, message: Any, outcome: str, latency: float) -> None:
+        if event:
+            self._events.publish(topics.to_array([event], message.header.stamp, fix.frame_id))
         tally = self._tally
-        tally.outcomes[outcome] += 1
-        tally.frame_ids[message.header.frame_id] += 1
-        tally.unknown_status += message.status.status == STATUS_UNKNOWN
+        tally.frame_ids[fix.frame_id] += 1
+        tally.unknown_status += fix.status == STATUS_UNKNOWN
         tally.latency_total += latency
         tally.latency_max = max(tally.latency_max, latency)
+        self._count(outcome)
+
+    def _let_through(self, data: bytes) -> None:
+        """After a failure in our own code, send the fix on as received, and start afresh."""
+        self._tally.failures += 1
+        self._tally.failure = traceback.format_exc()
+        with suppress(Exception):  # The failure may have been in reading it.
+            message = deserialize_message(data, NavSatFix)
+            message.status.service &= topics.SERVICE_MASK
+            data = serialize_message(message)
+        self._output.publish(data)
+        self._count("passed")
+        self.cleaner.reset()
+
+    def _count(self, outcome: str) -> None:
+        self._tally.outcomes[outcome] += 1
         if outcome == "passed" or not self._last_outcome:
             self._repair_began = self._received
         self._last_outcome = outcome

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 
 from steam_cleaner.core.errors import InputError
@@ -38,6 +39,20 @@ def test_a_failure_in_the_predictor_never_passes_a_flagged_fix(rig, receiver, mo
 
     spike.status.status = -1
     assert clean == [*good, spike]
+
+
+def test_a_message_that_cannot_be_read_does_not_stop_the_chain(rig, receiver):
+    rig.add("filter", "predictor", "diagnostics")
+    health = rig.watch_diagnostics()
+    send = rig.connect()
+    stranger = rig.driver()
+    rig.wait_for(stranger.get_subscription_count)
+
+    stranger.publish(serialize_message(receiver.fix())[:40])
+
+    rig.wait_for(lambda: health and health["nodes"].values["filter_node failures (limit 0)"] == "1")
+    messages = receiver.cruise(5)
+    assert send(messages) == messages
 
 
 def test_arbitrary_messages_come_out_one_for_one_and_never_invalid(rig, receiver):
