@@ -1,8 +1,28 @@
 """Flags and repairs bad GNSS fixes between a UAV's receiver and its navigation."""
 
-from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.fix import Fix, Result
-from steam_cleaner.core.parameters import Parameters
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["Cleaner", "Fix", "Parameters", "Result"]
+if TYPE_CHECKING:
+    from steam_cleaner.core.cleaner import Cleaner
+    from steam_cleaner.core.errors import InputError
+    from steam_cleaner.core.fix import Fix, Result
+    from steam_cleaner.core.parameters import Parameters
+
+__all__ = ["Cleaner", "Fix", "InputError", "Parameters", "Result"]
 __version__ = "0.1.0"
+
+_MODULES = {
+    "Cleaner": "cleaner",
+    "Fix": "fix",
+    "InputError": "errors",
+    "Parameters": "parameters",
+    "Result": "fix",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that executables can set NumPy's threads before it loads."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"steam_cleaner.core.{_MODULES[name]}"), name)

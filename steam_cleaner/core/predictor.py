@@ -1,7 +1,7 @@
 """The fix that goes out for a verdict: passed, repaired or rejected, with an honest covariance."""
 
 from cmath import phase
-from math import hypot, nan, sqrt
+from math import hypot, inf, nan, sqrt
 
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, Fix, Result
 from steam_cleaner.core.parameters import Parameters
@@ -89,6 +89,7 @@ class Predictor:
                 return rejected(fix, verdict, score)
             elif not stream.has_altitude:
                 alt = nan
+        eph, epv = _complete(eph, epv)
         repaired = Fix(fix.time, lat, lon, alt, STATUS_FIX, eph, epv, fix.frame_id, fix.received)
         return Result(
             repaired,
@@ -131,7 +132,13 @@ class Predictor:
         self.widening = bool(self._horizontal.jump_m or self._vertical.jump_m)
         if not self.widening:
             return result
+        eph, epv = _complete(eph, epv)
         return result._replace(fix=fix._replace(eph=eph, epv=epv), moved=moved_m)
+
+
+def _complete(eph: float, epv: float) -> tuple[float, float]:
+    """A covariance that we write is positive on every axis, since 0 reads as total trust."""
+    return eph if 0 < eph < inf else UNSTATED_ACCURACY_M, epv if 0 < epv < inf else UNSTATED_ACCURACY_M
 
 
 def rejected(fix: Fix, verdict: Verdict, score: float) -> Result:
