@@ -44,7 +44,7 @@ clean:
 	rm -rf $(VENV) build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
 $(DONE)/venv:
-	$(PYTHON) -m venv --clear $(VENV_OPTIONS) $(VENV)
+	$(PYTHON) -m venv $(if $(wildcard $(VENV)/installed-for-*),--clear) $(VENV_OPTIONS) $(VENV)
 	mkdir $(DONE) && touch $@
 
 $(DONE)/demo: $(DONE)/venv setup.py requirements/ros.txt

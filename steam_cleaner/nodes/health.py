@@ -64,7 +64,6 @@ class Health:
         record, beat, settings = self._first, self._first.latest, self._settings
         unknown_status = sum(beat.unknown_status for beat in record.beats)
         values["Topic"] = topic = beat.input_topic
-        values["Publishers"] = beat.publishers
         values["Fixes"] = record.outcomes.total()
         values["Input rate (Hz)"] = record.rate
         values["Input rate, minimum (Hz)"] = settings.min_rate
@@ -155,8 +154,11 @@ class Health:
         frame_ids = sorted(self._first.recently("frame_ids"))
         values["Recent frame ids"] = ", ".join(map(repr, frame_ids))
         values["Recent frame ids, count (limit 1)"] = len(frame_ids)
+        values["Publishers (limit 1)"] = publishers = self._first.latest.publishers
         if len(frame_ids) > 1:
             yield WARN, NOTICES["mixed_sources"]
+        elif publishers > 1:
+            yield WARN, f"{publishers} publishers share the input topic. Give each its own."
         yield OK, "No sign of mixed receivers."
 
     def _nodes(self, values: Values) -> Iterator[Finding]:

@@ -69,6 +69,7 @@ REJECTING = {"outcomes": {"rejected frozen": 10}, "last_outcome": "rejected froz
         (FILTER, {"notices": {"clock_jump": 1}}, "clock", WARN, "jumped"),
         (FILTER, {"notices": {"late": 1}}, "clock", WARN, "out of order"),
         (FILTER, {"frame_ids": {"a": 5, "b": 5}}, "sources", WARN, "frame ids"),
+        (FILTER, {"publishers": 2}, "sources", WARN, "2 publishers"),
         (FILTER, {"failures": 1, "failure": "...\nKeyError: 3\n"}, "nodes", ERROR, "KeyError: 3"),
         (PREDICTOR, {"silence": 3.0}, "output", ERROR, "do not reach"),
         (PREDICTOR, {"latency_total": 1.0}, "output", WARN, "101 ms"),
