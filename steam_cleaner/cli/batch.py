@@ -5,20 +5,18 @@ import os
 import signal
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 
 from steam_cleaner.cli.destinations import Job
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.core.fix import Result
 from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.extras import needs
 from steam_cleaner.logs import ReadOptions, read_log
 from steam_cleaner.logs.atomic import writing
+from steam_cleaner.report.episodes import outcome_of
 
 NOTICES = {
     "stamps_unusable": "Some stamps are unusable, so record times or the stated rate were used.",
@@ -79,28 +77,14 @@ def _clean(job: Job, settings: Settings) -> Outcome:
     cleaner = Cleaner(settings.parameters)
     results = list(map(cleaner.update, log.fixes))
     notes = log.notes + [text for name, text in NOTICES.items() if cleaner.notices[name]]
-    with ExitStack() as drafts:
-
-        def draft(path: Path) -> Path:
-            return drafts.enter_context(writing(path))
-
-        notes += _writer(job.format).write(draft(job.output), log, results)
+    with writing(job.output) as draft:
+        notes += _writer(job.format).write(draft, log, results)
         if job.report:
-            _reporter().write_report(
-                draft(job.report), log.fixes, results, job.log.name, notes, log.truth
-            )
-    return Outcome(job, _count(results), notes)
-
-
-def _count(results: list[Result]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for result in results:
-        if result.reason:
-            counts[result.action] += result.action != "passed"
-            counts["reanchored"] += result.verdict.reanchored
-            counts["monitored"] += result.proposed != result.action
-    counts["passed"] = len(results) - counts["repaired"] - counts["rejected"]
-    return counts
+            title = job.log.resolve().name
+            _reporter().write_report(job.report, log.fixes, results, title, notes, log.truth)
+    counts: Counter[str] = Counter(filter(None, map(outcome_of, results)))
+    counts["fixes"] = len(results)
+    return Outcome(job, counts, notes)
 
 
 def clean_all(

@@ -83,9 +83,10 @@ def run(args: argparse.Namespace) -> int:
         written = " and ".join(
             str(path) for path in (outcome.job.output, outcome.job.report) if path
         )
-        print(f"{outcome.job.log}: {_tally(outcome.counts)}. Wrote {written}")
+        print(f"{outcome.job.log}: {_tally(outcome.counts, args.monitor_only)}. Wrote {written}")
     if len(jobs) > 1:
-        print(f"Cleaned {len(jobs) - len(failed)} of {len(jobs)} logs: {_tally(totals)}.")
+        tally = _tally(totals, args.monitor_only)
+        print(f"Cleaned {len(jobs) - len(failed)} of {len(jobs)} logs: {tally}.")
         if failed:
             print(f"Failed: {', '.join(sorted(failed))}")
     return 1 if failed else 0
@@ -118,11 +119,8 @@ def _report_beside(job: Job) -> Path:
     return job.output.with_name(f"{stem}.html")
 
 
-def _tally(counts: Counter[str]) -> str:
-    passed, repaired, rejected = (counts[action] for action in ("passed", "repaired", "rejected"))
-    text = f"{passed + repaired + rejected} fixes, {repaired} repaired, {rejected} rejected"
+def _tally(counts: Counter[str], monitor_only: bool) -> str:
+    text = "{fixes} fixes, {repaired} repaired, {rejected} rejected".format_map(counts)
     if counts["reanchored"]:
         text += f", {counts['reanchored']} re-anchored"
-    if counts["monitored"]:
-        text += f", {counts['monitored']} flagged but left as they were"
-    return text
+    return f"{text} (monitor only: none was changed)" if monitor_only else text

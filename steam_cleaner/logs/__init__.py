@@ -4,6 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 from steam_cleaner.core.errors import InputError
+from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
 from steam_cleaner.extras import needs
 from steam_cleaner.logs.formats import find_logs, identify
 from steam_cleaner.logs.log import Log, ReadOptions
@@ -24,11 +25,19 @@ def read_log(path: str | Path, options: ReadOptions = ReadOptions()) -> Log:  # 
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
     log.path = path
+    if not any(map(_is_usable, log.fixes)):
+        log.notes.append("The receiver never gives a valid position.")
     return log
+
+
+def _is_usable(fix: Fix) -> bool:
+    return fix.status != STATUS_NO_FIX and abs(fix.lat) + abs(fix.lon) > 0 and abs(fix.lat) <= 90
 
 
 def _read(path: Path, options: ReadOptions) -> Log:
     kind = identify(path)
+    if path.stat().st_size > kind.max_gigabytes * 1e9:
+        raise InputError(f"is over {kind.max_gigabytes:g} GB, the limit for {kind.name}. Split it")
     with needs("logs", f"reading {kind.name}"):
         reader = import_module(f"{__name__}.{kind.reader}")
     try:

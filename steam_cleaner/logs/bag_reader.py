@@ -8,7 +8,7 @@ from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs.bag_storage import NAVSATFIX, Bag
 from steam_cleaner.logs.columns import choose
 from steam_cleaner.logs.log import Log, ReadOptions
-from steam_cleaner.messages import read_fix
+from steam_cleaner.logs.navsatfix import unpack_fix
 
 _DERIVED = re.compile(
     r"global_position/global|filtered|fused|ekf|/(clean|flagged)(_\d+)?$|origin|home|datum"
@@ -21,7 +21,7 @@ def read(path: Path, options: ReadOptions) -> Log:
     with Bag(path) as bag:
         topic = _choose_topic(bag, options.topic)
         fixes = [
-            read_fix(bag.decode_fix(data), time_ns / 1_000_000_000)
+            unpack_fix(data, bag.is_ros1, time_ns / 1_000_000_000)
             for _, time_ns, data in bag.messages(topic)
         ]
         return Log(fixes, bag.notes, topic=topic)

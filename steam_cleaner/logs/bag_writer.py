@@ -18,13 +18,12 @@ from rosbags.rosbag2 import CompressionMode, StoragePlugin, Writer
 from rosbags.rosbag2.metadata import dump_qos_v8
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
 
-from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.logs.bag_storage import NAVSATFIX, Bag, standard_types
 from steam_cleaner.logs.bag_upgrade import Upgrade
 from steam_cleaner.logs.formats import BAG_SUFFIXES
 from steam_cleaner.logs.log import Log
-from steam_cleaner.messages import flag_event, repair_event, write_fix
+from steam_cleaner.messages import fill_message, flag_event, repair_event, write_fix, write_stamp
 
 DIAGNOSTIC_ARRAY: Final = "diagnostic_msgs/msg/DiagnosticArray"
 BAG_VERSION: Final = 8
@@ -32,7 +31,6 @@ BAG_VERSION: Final = 8
 FIX_TOPIC = "/fix"
 FRAME_ID = "gps"
 SERVICE_GPS = 1
-MAX_STAMP_S = 2**31
 
 
 def write_fixes(path: Path, fixes: Iterable[Fix], topic: str = FIX_TOPIC) -> None:
@@ -165,21 +163,12 @@ def _serialized(fixes: Iterable[Fix]) -> Iterator[tuple[int, memoryview]]:
     """Give each fix as a message, with a record time that rises so that their order is kept."""
     record_ns = -1
     for fix in fixes:
-        stamp_ns = _nanoseconds(fix.time)
-        received_ns = _nanoseconds(fix.received) if isfinite(fix.received) else stamp_ns
-        record_ns = max(record_ns + 1, received_ns)
-        stamp = _make("builtin_interfaces/msg/Time", *divmod(stamp_ns, 1_000_000_000))
-        header = _make("std_msgs/msg/Header", stamp, fix.frame_id or FRAME_ID)
-        status = _make("sensor_msgs/msg/NavSatStatus", fix.status, SERVICE_GPS)
+        stamp = _make("builtin_interfaces/msg/Time", 0, 0)
+        write_stamp(stamp, fix.received if isfinite(fix.received) else fix.time)
+        record_ns = max(record_ns + 1, stamp.sec * 1_000_000_000 + stamp.nanosec)
+        header = _make("std_msgs/msg/Header", stamp, "")
+        status = _make("sensor_msgs/msg/NavSatStatus", 0, SERVICE_GPS)
         message = _make(NAVSATFIX, header, status, 0.0, 0.0, 0.0, np.zeros(9), 0)
-        write_fix(message, fix)
+        fill_message(message, fix)
+        header.frame_id = fix.frame_id or FRAME_ID
         yield record_ns, standard_types().serialize_cdr(message, NAVSATFIX)
-
-
-def _nanoseconds(time_s: float) -> int:
-    if not isfinite(time_s):
-        return 0
-    if abs(time_s) >= MAX_STAMP_S:
-        raise InputError(f"the time {time_s:g} s does not fit in a ROS stamp")
-    whole_s, fraction_s = divmod(time_s, 1)
-    return int(whole_s) * 1_000_000_000 + round(fraction_s * 1e9)

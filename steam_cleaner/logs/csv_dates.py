@@ -11,7 +11,7 @@ import numpy as np
 from dateutil import parser
 
 from steam_cleaner.logs.columns import unwrap
-from steam_cleaner.logs.csv_table import MISSING, Table
+from steam_cleaner.logs.csv_table import MISSING, SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
@@ -29,7 +29,7 @@ def read_dates(table: Table, order: str) -> Floats:
     cells = table.cells["time"]
     if "date" in table.cells:
         cells = [
-            f"{date} {cell}" if _CLOCK.match(cell.strip()) else cell
+            f"{_spelled(date)} {cell}" if _CLOCK.match(cell.strip()) else cell
             for date, cell in zip(table.cells["date"], cells, strict=True)
         ]
     # The date library is slow, so it sees each day once, and not each fix.
@@ -40,6 +40,13 @@ def read_dates(table: Table, order: str) -> Floats:
     if all(day == "00:00" for day in first_rows):
         return unwrap(time, DAY_S if np.nanmax(time, initial=0) > HOUR_S else HOUR_S)
     return np.asarray(time)
+
+
+def _spelled(date: str) -> str:
+    """A date as text, where a spreadsheet has left its own count of days."""
+    if date.isdecimal() and int(date) in SPREADSHEET_DAYS:
+        return str(np.datetime64(int(date) - SPREADSHEET_DAY_OF_1970, "D"))
+    return date
 
 
 def _split(cell: str) -> tuple[str, float]:
@@ -83,7 +90,9 @@ def _read_day(text: str, order: str) -> float | None:
     elif re.match(r"\d+\.\d+\.\d", text) and order == "mdy":
         order = "dmy"  # No country writes month.day.year.
     try:
-        date = parser.parse(text, _NO_DATE, dayfirst=order == "dmy", yearfirst=order == "ymd")
+        date = parser.parse(
+            text, default=_NO_DATE, dayfirst=order == "dmy", yearfirst=order == "ymd"
+        )
     except (ValueError, OverflowError):
         return None
     # The library swaps day and month by itself if it must, which would hide a wrong order.

@@ -38,6 +38,7 @@ UNIT_WORDS = {
     "ms": "ms msec millis millisecond milliseconds",
     "us": "us \u00b5s \u03bcs \ufffds usec micros microsecond microseconds",
     "ns": "ns nsec nanos nanosecond nanoseconds",
+    "min": "min minutes",
     "deg": "deg degree degrees \u00b0 dd",
     "1e-7deg": "e7 dege7",
     "1e-6deg": "e6 dege6",
@@ -67,7 +68,7 @@ def parse_name(text: str) -> Name:
     parts = [_WORDS.findall(part) for part in re.split("[./]", _BRACKETS.sub("", text))]
     parts = [[word.lower() for word in part] for part in parts]
     last = parts[-1]
-    if len(last) > 1 and last[-1] in _UNIT_OF:
+    if len(last) > 1 and last[-1] in _UNIT_OF and last[-1] != "min":  # As in `lat_min`
         units.append(_UNIT_OF[last.pop()])
     keys = ["".join(word for part in parts[start:] for word in part) for start in range(len(parts))]
     keys += [keys[-1].removeprefix(word) for word in _RECEIVER_WORDS]
@@ -86,7 +87,7 @@ def _matches(names: list[Name], role: str) -> list[int]:
                 if key in (name.keys if prefixed or key.startswith("header") else name.keys[:1])
             ]
             if found:
-                return found
+                return sorted(found, key=lambda index: not names[index].unit)
     return []
 
 

@@ -33,10 +33,9 @@ def read(path: Path, options: ReadOptions) -> Log:
             "Name other columns with --lat-column and --lon-column"
         )
     notes: list[str] = []
-    table = Table(path, header, find_columns(header.names, options, notes))
-    table.notes[:0] = notes
+    table = Table(path, header, find_columns(header.names, options, notes), notes)
     if not table.cells["lat"]:
-        return Log([])
+        raise InputError("has a header but no rows")
     if "receiver" in table.cells:
         _keep_one_receiver(table, options)
 
@@ -68,7 +67,7 @@ def _keep_one_receiver(table: Table, options: ReadOptions) -> None:
 
 
 def _position_unit(table: Table, options: ReadOptions) -> str:
-    unit = options.position_unit or parse_name(table.names["lat"]).unit
+    unit = options.position_unit or table.units["lat"]
     if unit in UNITS["position"]:
         return unit
     sizes = np.fmax(np.abs(table.numbers("lat")), np.abs(table.numbers("lon")))
@@ -95,7 +94,7 @@ def _altitude(table: Table, position_unit: str, options: ReadOptions) -> Floats 
     if "alt" not in table.cells:
         return None
     name, alt = table.names["alt"], table.numbers("alt")
-    unit = options.alt_unit or parse_name(name).unit
+    unit = options.alt_unit or table.units["alt"]
     if unit not in UNITS["alt"]:
         # PX4 and MAVLink pair 1e-7 degrees with whole millimetres, and ArduPilot with centimetres.
         scaled = position_unit == "1e-7deg" and not (np.nan_to_num(alt) % 1).any()
@@ -138,7 +137,7 @@ def _accuracy(table: Table) -> tuple[Floats | None, Floats | None]:
 def _metres(table: Table, role: str) -> Floats | None:
     if role not in table.cells:
         return None
-    per_metre = UNITS["alt"].get(parse_name(table.names[role]).unit, 1.0)
+    per_metre = UNITS["alt"].get(table.units[role], 1.0)
     return autopilot.stated(table.numbers(role) / per_metre)
 
 

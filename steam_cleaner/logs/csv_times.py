@@ -14,20 +14,19 @@ from steam_cleaner.logs.columns import (
     even_times,
     interpolate,
 )
-from steam_cleaner.logs.csv_names import parse_name
-from steam_cleaner.logs.csv_table import Table
-from steam_cleaner.logs.log import EARLIEST_UTC_S, LATEST_UTC_S, UNITS, ReadOptions
+from steam_cleaner.logs.csv_table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
+from steam_cleaner.logs.log import LATEST_UTC_S, UNITS, ReadOptions
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
 
+THIS_CENTURY_S = 1e9
+"""2001. Milliseconds of the GPS week stay below it, and so are never taken for a date."""
 LONGEST_STEP_S = 20.0
 """Receivers tick at 50 Hz to once in 20 s. That is a factor of 1000, so one unit fits the step."""
 LONGEST_PLAIN_STEP_S = 100.0
-"""A column called `time` is in seconds, unless its fixes would be this far apart."""
-SPREADSHEET_DAYS = (29_000, 73_000)
-"""The years 1980 to 2100, as spreadsheets count days."""
-SPREADSHEET_DAY_OF_1970 = 25_569
+"""A column called `time` is in seconds, unless it holds whole numbers that are this far apart."""
+LONGEST_DATED_STEP_S = 1000.0
 LONGEST_STEP_DAYS = 2e-4
 _DATE_LIKE = re.compile(r"\d[:/]\d|\d-\w+-\d|\d\.\d\d?\.\d|\dT\d")
 _ROUNDED = re.compile(r"\d[.,]?\d{0,7}E\+\d+", re.IGNORECASE)
@@ -86,10 +85,10 @@ def _was_rounded(table: Table, role: str) -> bool:
 
 def _seconds(table: Table, role: str, options: ReadOptions, notes: list[str]) -> Floats:
     name, values = table.names[role], table.numbers(role)
-    unit = (options.time_unit if role == "time" else "") or parse_name(name).unit
+    unit = (options.time_unit if role == "time" else "") or table.units[role]
     if unit not in UNITS["time"]:
         plain = name.lower() == "time"
-        unit = _likely_unit(values, LONGEST_PLAIN_STEP_S if plain else LONGEST_STEP_S)
+        unit = _likely_unit(values, plain)
         if not (plain and unit == "s"):
             notes.append(f"Assumed that {name} is in {unit}. Change that with --time-unit.")
     if unit == "days":
@@ -102,18 +101,20 @@ def _seconds(table: Table, role: str, options: ReadOptions, notes: list[str]) ->
     return values / UNITS["time"][unit]
 
 
-def _likely_unit(values: Floats, longest_step_s: float) -> str:
+def _likely_unit(values: Floats, plain: bool) -> str:
     """The unit that puts the times in this century, or else gives a receiver's usual rate."""
     values = values[np.isfinite(values)]
     steps = np.diff(values)
     if not (steps > 0).any():
         return "s"
     middle, step = np.median(values), np.median(steps[steps > 0])
-    if SPREADSHEET_DAYS[0] < middle < SPREADSHEET_DAYS[1] and step < LONGEST_STEP_DAYS:
+    if (int(middle) in SPREADSHEET_DAYS or 0 < middle < 1) and step < LONGEST_STEP_DAYS:
         return "days"
     units = [(unit, per_s) for unit, per_s in UNITS["time"].items() if per_s >= 1]
     for unit, per_s in units:
-        dated = EARLIEST_UTC_S < middle / per_s < LATEST_UTC_S
-        if dated and step / per_s < 50 * LONGEST_STEP_S:
+        dated = THIS_CENTURY_S < middle / per_s < LATEST_UTC_S
+        if dated and step / per_s < LONGEST_DATED_STEP_S:
             return unit
-    return next((unit for unit, per_s in units if step / per_s < longest_step_s), "ns")
+    if plain and (step < LONGEST_PLAIN_STEP_S or (values % 1).any()):
+        return "s"
+    return next((unit for unit, per_s in units if step / per_s < LONGEST_STEP_S), "ns")

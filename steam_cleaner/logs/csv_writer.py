@@ -1,5 +1,6 @@
 """Writes cleaned fixes as CSV: one row per input fix, with no loss of precision."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.logs.log import Log
 
 HEADER = "time,lat,lon,alt,status,action,reason,sigma,sigma_alt,raw_lat,raw_lon,raw_alt"
+_NAN = re.compile(r"nan\b")
 
 
 def write(path: Path, log: Log, results: Iterable[Result]) -> list[str]:
@@ -20,12 +22,11 @@ def _row(raw: Fix, result: Result) -> str:
     fix = result.fix
     raw_position = f"{raw.lat},{raw.lon},{raw.alt}"
     # Printing floats is most of the work, and most fixes come out as they went in.
-    position = raw_position if fix is raw else f"{fix.lat},{fix.lon},{fix.alt}"
-    return (
-        (
-            f"{fix.time},{position},{fix.status},{result.action},{result.reason},"
-            f"{result.sigma},{result.sigma_alt},{raw_position}\n"
+    if fix is raw and not result.reason:
+        row = f"{fix.time},{raw_position},{fix.status},{result.action},,0.0,0.0,{raw_position}\n"
+    else:
+        row = (
+            f"{fix.time},{fix.lat},{fix.lon},{fix.alt},{fix.status},{result.action},"
+            f"{result.reason},{result.sigma},{result.sigma_alt},{raw_position}\n"
         )
-        .replace("nan,", ",")
-        .replace(",nan\n", ",\n")
-    )
+    return _NAN.sub("", row) if "nan" in row else row

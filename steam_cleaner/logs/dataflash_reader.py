@@ -43,11 +43,11 @@ class _NoClock:
         pass
 
 
-class _Binary(_NoClock, DFReader_binary):  # type: ignore[misc]
+class _Binary(_NoClock, DFReader_binary):
     pass
 
 
-class _Text(_NoClock, DFReader_text):  # type: ignore[misc]
+class _Text(_NoClock, DFReader_text):
     pass
 
 
@@ -84,7 +84,8 @@ def read(path: Path, options: ReadOptions) -> Log:
 
 def _read_receivers(reader: Any) -> dict[int, list[Row]]:
     receivers: dict[int, list[Row]] = defaultdict(list)
-    while record := reader.recv_match(type={*FIX_RECORDS, *ACCURACY_RECORDS}, strict=True):
+    wanted = {*FIX_RECORDS, *ACCURACY_RECORDS}
+    while record := reader.recv_match(type=wanted, strict=True):
         kind = record.get_type()
         number = int(_field(record, "I", default=kind.endswith("2")))
         if kind in FIX_RECORDS:

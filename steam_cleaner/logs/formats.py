@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,11 +15,13 @@ class Format(NamedTuple):
     """The module of this package whose `read(path, options)` gives a `Log`."""
     signature: bytes = b""
     """A pattern that the start of such a file holds."""
+    max_gigabytes: float = inf
+    """A limit for the formats whose size is nearly all fixes, and so must fit in memory."""
 
 
 ROS2_BAG = Format("a ROS 2 bag", "bag_reader", rb"\A(\x89MCAP|SQLite format 3\0)")
 ROS1_BAG = Format("a ROS 1 bag", "bag_reader", rb"\A#ROSBAG")
-CSV = Format("CSV", "csv_reader")
+CSV = Format("CSV", "csv_reader", max_gigabytes=2)
 TLOG = Format("a MAVLink telemetry log", "tlog_reader", rb"(?s)\A\0[\0-\x0f].{6}[\xfd\xfe]")
 FORMATS = (
     ROS2_BAG,
@@ -26,8 +29,8 @@ FORMATS = (
     Format("a PX4 ULog", "ulog_reader", rb"\AULog\x01\x12\x35"),
     Format("an ArduPilot log", "dataflash_reader", rb"\xa3\x95\x80\x80\x59FMT|(?m:^FMT, ?\d+,)"),
     TLOG,
-    Format("GPX", "gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]"),
-    Format("NMEA", "nmea_reader", rb"\$[A-Z]{2}(GGA|RMC|GNS|GLL|GSV|GSA|TXT),"),
+    Format("GPX", "gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]", 0.5),
+    Format("NMEA", "nmea_reader", rb"\$[A-Z]{2}(GGA|RMC|GNS|GLL|GSV|GSA|TXT),", 2),
 )
 SIGNATURE_BYTES = 32_768
 """Enough to get past the comments or the half sentence that a capture may start with."""
@@ -49,6 +52,8 @@ def identify(path: Path) -> Format:
         if not is_bag_folder(path):
             raise InputError("is a folder, but not a ROS 2 bag")
         return ROS2_BAG
+    if path.exists() and not path.is_file():
+        raise InputError("is a pipe or a device. Save it to a file first")
     with path.open("rb") as file:
         start = file.read(SIGNATURE_BYTES)
     if not start.strip():

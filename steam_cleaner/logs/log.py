@@ -29,7 +29,7 @@ NO_COLUMN = "none"
 """Given as a column's name, this leaves the quantity out."""
 
 UNITS = {
-    "time": {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "days": 1 / 86_400},
+    "time": {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "days": 1 / 86_400},
     "position": {"deg": 1.0, "1e-6deg": 1e6, "1e-7deg": 1e7, "rad": pi / 180},
     "alt": {"m": 1.0, "cm": 100.0, "mm": 1000.0, "km": 0.001, "ft": 1 / 0.3048},
 }

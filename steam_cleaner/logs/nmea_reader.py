@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from datetime import datetime, timezone
+from functools import cache
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pynmea2
@@ -16,7 +17,6 @@ from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX
 from steam_cleaner.logs import autopilot
 from steam_cleaner.logs.columns import complete_times, to_fixes, unwrap
 from steam_cleaner.logs.log import CUT_SHORT, Log, ReadOptions
-from steam_cleaner.logs.text import ends_with_newline
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
@@ -31,101 +31,147 @@ STATUS_OF_QUALITY = {
 }
 """GGA's digits and the others' letters. Dead reckoning and manual input are no fix."""
 
-_SENTENCE = re.compile(rb"\$[A-OQ-Z][A-Z](GGA|GNS|RMC|GLL|GST|ZDA),[ -#%-)+-~]*(\*[0-9A-Fa-f]{2})?")
-Rows = list[tuple[float, ...]]
+_SENTENCE = re.compile(rb"\$[A-OQ-Z][A-Z](?:GGA|GNS|RMC|GLL|GST|ZDA),[ -#%-)+-~]*(?:\*\w\w)?")
+_CHECKSUM_AT = -3
+
+
+class Sentences(NamedTuple):
+    """All the sound sentences of one kind. Whole columns convert far faster than single fields."""
+
+    kind: str
+    places: list[int]
+    """Where each comes among the sentences of every kind."""
+    rows: list[list[str]]
+
+    def text(self, name: str) -> list[str]:
+        at = getattr(pynmea2, self.kind).name_to_idx.get(name)
+        return [row[at] if at is not None and at < len(row) else "" for row in self.rows]
+
+    def numbers(self, name: str) -> Floats:
+        return np.array(list(map(_number, self.text(name))))
+
+    def clock(self) -> Floats:
+        """Seconds since midnight, from hhmmss."""
+        hours_minutes, seconds = np.divmod(self.numbers("timestamp"), 100)
+        return np.round(hours_minutes // 100 * 3600 + hours_minutes % 100 * 60 + seconds, 6)
+
+    def degrees(self, name: str) -> Floats:
+        """Signed degrees, from dddmm.mmm and a hemisphere."""
+        degrees, minutes = np.divmod(self.numbers(name), 100)
+        negative = np.isin(self.text(f"{name}_dir"), ("S", "W"))
+        return np.asarray(np.where(negative, -1, 1) * (degrees + minutes / 60))
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text or nan)
+    except ValueError:  # One damaged sentence in 256 has the right checksum.
+        return nan
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    rows, notes = _read_sentences(path)
-    counts = {kind: len(rows[kind]) for kind in POSITION_KINDS}
-    if not any(counts.values()):
+    kinds, notes = _read_sentences(path)
+    counts = {kind: len(kinds[kind].rows) for kind in POSITION_KINDS if kind in kinds}
+    if not counts:
         return Log([], notes)
-    kind = next(kind for kind in POSITION_KINDS if 2 * counts[kind] >= max(counts.values()))
-    if kind != POSITION_KINDS[0]:
-        notes.append(f"Positions are from {kind} sentences.")
+    fixes = kinds[next(kind for kind in counts if 2 * counts[kind] >= max(counts.values()))]
+    if fixes.kind != POSITION_KINDS[0]:
+        notes.append(f"Positions are from {fixes.kind} sentences.")
 
-    line, clock, lat, lon, alt, quality = np.array(rows[kind]).T
-    status = quality.astype(int)
-    time = _dated(line, clock, rows["date"]) if rows["date"] else unwrap(clock, DAY_S)
-    eph = epv = None
-    if rows["GST"]:
-        table = np.array(rows["GST"])
-        _, accuracy_clock, eph, epv = table[_same_epoch(line, clock, table)].T
-        eph, epv = (np.where(accuracy_clock == clock, sigma, nan) for sigma in (eph, epv))
-    time = complete_times(time, lat, lon, status, options, notes)
+    places, clock = np.array(fixes.places), fixes.clock()
+    lat, lon = fixes.degrees("lat"), fixes.degrees("lon")
+    status = np.where(np.isfinite(lat + lon), _status(fixes), STATUS_NO_FIX)
+    time = complete_times(_dated(places, clock, kinds), lat, lon, status, options, notes)
+    eph, epv = _accuracy(places, clock, kinds["GST"]) if "GST" in kinds else (None, None)
+    alt = fixes.numbers("altitude")
     return Log(to_fixes(time, lat, lon, alt=alt, status=status, eph=eph, epv=epv), notes)
 
 
-def _read_sentences(path: Path) -> tuple[dict[str, Rows], list[str]]:
-    """Give rows by kind. Each starts with the sentence's place in the file and its time of day."""
+def _read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
+    found, line = [], b""
     with path.open("rb") as file:
-        found = [match for line in file for match in _SENTENCE.finditer(line)]
+        for line in file:
+            found += _SENTENCE.findall(line)
     # Checksums are optional, but where the rest have one, a sentence with none has lost its end.
-    checked = Counter(bool(match[2]) for match in found)
-    rows: dict[str, Rows] = defaultdict(list)
-    talkers: dict[str, str] = {}
+    checked = 2 * sum(text[_CHECKSUM_AT] == ord("*") for text in found) > len(found)
+    notes = []
+    if not line.endswith((b"\n", b"\r")) and line[_CHECKSUM_AT:][:1] != b"*":
+        notes.append(CUT_SHORT)
+        if found and line.endswith(found[-1]):
+            found.pop()
+
+    kinds: dict[str, Sentences] = {}
+    latest: dict[str, tuple[str, str]] = defaultdict(lambda: ("", ""))
     damaged = 0
-    for place, match in enumerate(found):
+    for place, text in enumerate(found):
         try:
-            sentence = pynmea2.parse(match[0].decode(), check=checked[True] > checked[False])
-            _add_rows(rows, talkers, place, sentence)
-        except (ValueError, TypeError, AttributeError):
+            sentence = pynmea2.parse(text.decode(), check=checked)
+        except pynmea2.ParseError:
             damaged += 1
-    notes = [f"{damaged} damaged sentences are left out."] if damaged else []
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 3, 0))
-        whole = file.read(1) == b"*" or ends_with_newline(path)
-    return rows, notes if whole else [CUT_SHORT, *notes]
+            continue
+        kind, talker, row = sentence.sentence_type, sentence.talker, sentence.data
+        if kind not in kinds:
+            kinds[kind] = Sentences(kind, [], [])
+        # Some receivers give each epoch once per constellation.
+        if row[0] != latest[kind][0] or talker == latest[kind][1] or not row[0]:
+            kinds[kind].places.append(place)
+            kinds[kind].rows.append(row)
+            latest[kind] = row[0], talker
+    if damaged:
+        notes.append(f"{damaged} damaged sentences are left out.")
+    return kinds, notes
 
 
-def _add_rows(rows: dict[str, Rows], talkers: dict[str, str], place: int, sentence: Any) -> None:
-    kind, stamp = sentence.sentence_type, sentence.timestamp
-    clock = nan
-    if stamp:
-        clock = stamp.hour * 3600 + stamp.minute * 60 + stamp.second + stamp.microsecond / 1e6
-    if kind == "GST":
-        north, east = sentence.std_dev_latitude or nan, sentence.std_dev_longitude or nan
-        rows[kind].append(
-            (place, clock, float(max(north, east)), float(sentence.std_dev_altitude or nan))
-        )
-        return
-    # With no fix, a receiver's date may be its factory default.
-    dated = sentence.year if kind == "ZDA" else kind == "RMC" and sentence.status == "A"
-    if dated and stamp and (day := sentence.datestamp):
-        midnight = datetime(day.year, day.month, day.day, tzinfo=timezone.utc).timestamp()
-        rows["date"].append((place, clock, midnight))
-    if kind == "ZDA":
-        return
-    # Some receivers give each epoch once per constellation.
-    if not (rows[kind] and rows[kind][-1][1] == clock and talkers[kind] != sentence.talker):
-        rows[kind].append((place, clock, *_position(kind, sentence)))
-        talkers[kind] = sentence.talker
+def _status(fixes: Sentences) -> list[int]:
+    qualities = fixes.text({"GGA": "gps_qual", "GLL": "faa_mode"}.get(fixes.kind, "mode_indicator"))
+    if fixes.kind in ("RMC", "GLL"):
+        flags = zip(qualities, fixes.text("status"), strict=True)
+        qualities = [(mode or "A") if flag == "A" else "N" for mode, flag in flags]
+    status_of = {
+        letters: max(STATUS_OF_QUALITY.get(letter, STATUS_NO_FIX) for letter in letters or "N")
+        for letters in set(qualities)
+    }
+    return [status_of[letters] for letters in qualities]
 
 
-def _position(kind: str, sentence: Any) -> tuple[float, float, float, int]:
-    if not (sentence.lat and sentence.lon):
-        return nan, nan, nan, STATUS_NO_FIX
-    if kind == "GGA":
-        qualities = str(sentence.gps_qual)
-    elif kind == "GNS":
-        qualities = sentence.mode_indicator
-    else:
-        mode = sentence.mode_indicator if kind == "RMC" else sentence.faa_mode
-        qualities = (mode or "A") if sentence.status == "A" else "N"
-    status = max(STATUS_OF_QUALITY.get(quality, STATUS_NO_FIX) for quality in qualities or "N")
-    alt = sentence.altitude if kind in POSITION_KINDS[:2] else None
-    return sentence.latitude, sentence.longitude, nan if alt in (None, "") else float(alt), status
-
-
-def _same_epoch(line: Floats, clock: Floats, others: Floats) -> Any:
-    """For each fix, the row of `others` just before or just after it: the nearer in time."""
-    after = np.minimum(np.searchsorted(others[:, 0], line), len(others) - 1)
+def _same_epoch(places: Any, clock: Floats, other_places: Any, other_clock: Floats) -> Any:
+    """For each fix, the other sentence just before or just after it: the nearer in time."""
+    after = np.minimum(np.searchsorted(other_places, places), len(other_places) - 1)
     before = np.maximum(after - 1, 0)
-    apart = [np.abs(others[rows, 1] - clock) for rows in (before, after)]
+    apart = [np.abs(other_clock[rows] - clock) for rows in (before, after)]
     return np.where(apart[0] < apart[1], before, after)
 
 
-def _dated(line: Floats, clock: Floats, dates: Rows) -> Floats:
-    table = np.array(dates)
-    _, date_clock, midnight = table[_same_epoch(line, clock, table)].T
-    return np.asarray(midnight + DAY_S * np.round((date_clock - clock) / DAY_S) + clock)
+def _accuracy(places: Any, clock: Floats, errors: Sentences) -> tuple[Floats, Floats]:
+    error_clock = errors.clock()
+    rows = _same_epoch(places, clock, errors.places, error_clock)
+    horizontal = np.maximum(errors.numbers("std_dev_latitude"), errors.numbers("std_dev_longitude"))
+    sigmas = np.array([horizontal, errors.numbers("std_dev_altitude")])[:, rows]
+    eph, epv = autopilot.stated(np.where(error_clock[rows] == clock, sigmas, nan))
+    return eph, epv
+
+
+def _dated(places: Any, clock: Floats, kinds: dict[str, Sentences]) -> Floats:
+    """Add the date from RMC or ZDA. With no fix, a receiver's date may be its factory default."""
+    if source := kinds.get("RMC"):
+        flags = zip(source.text("datestamp"), source.text("status"), strict=True)
+        dates = [date if flag == "A" else "" for date, flag in flags]
+    elif source := kinds.get("ZDA"):
+        parts = zip(*map(source.text, ("day", "month", "year")), strict=True)
+        dates = [day + month + year[2:] for day, month, year in parts]
+    else:
+        return unwrap(clock, DAY_S)
+    midnight, date_clock = np.array(list(map(_midnight, dates))), source.clock()
+    known = np.flatnonzero(np.isfinite(midnight + date_clock))
+    if len(known) == 0:
+        return unwrap(clock, DAY_S)
+    rows = known[_same_epoch(places, clock, np.array(source.places)[known], date_clock[known])]
+    return np.asarray(midnight[rows] + DAY_S * np.round((date_clock[rows] - clock) / DAY_S) + clock)
+
+
+@cache
+def _midnight(ddmmyy: str) -> float:
+    try:
+        return datetime.strptime(ddmmyy, "%d%m%y").replace(tzinfo=timezone.utc).timestamp()
+    except ValueError:
+        return nan

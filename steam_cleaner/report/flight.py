@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -95,6 +95,7 @@ def _headlines(elapsed: Floats, episodes: list[Episode]) -> Html:
     counts: Counter[str] = Counter()
     for episode in episodes:
         counts.update(episode.outcomes)
+    largest_m = max((episode.moved_m for episode in episodes), default=0)
     return tiles(
         {
             "fixes": f"{len(elapsed):,}",
@@ -103,7 +104,7 @@ def _headlines(elapsed: Floats, episodes: list[Episode]) -> Html:
             "repaired": f"{counts['repaired']:,}",
             "rejected": f"{counts['rejected']:,}",
             "re-anchored": f"{counts['reanchored']:,}",
-            "largest correction": f"{max((item.moved_m for item in episodes), default=0):,.1f} m",
+            "largest correction or jump": f"{largest_m:,.1f} m",
         }
     )
 
@@ -121,7 +122,7 @@ def _episode_table(episodes: list[Episode], elapsed: Floats, clock: Floats) -> H
         return Cell(f"{value:,.{digits}f}", round(float(value), 3))
 
     names = ["Episode", "Start (s)", "Log's time", "Length (s)", "Why", "Fixes"]
-    rows = (
+    rows: Iterator[list[str | Cell]] = (
         [
             str(count),
             number(elapsed[item.first]),

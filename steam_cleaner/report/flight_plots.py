@@ -29,12 +29,12 @@ def _line(name: str, x: str, y: str, color: str, width: float, **style: Any) -> 
 
 
 def _markers(name: str, x: str, y: str, outcome: Outcome, **style: Any) -> Trace:
-    style = {"mode": "markers", "marker": _MARKERS[outcome], **style}
+    style = {"mode": "markers", "marker": _MARKERS[outcome], "cliponaxis": x != "time", **style}
     return _trace(name, x, y, {"outcome": OUTCOME_CODES[outcome]}, **style)
 
 
 def _axis(title: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, "exponentformat": "none", **settings}
+    return {"title": {"text": title}, "tickformat": ",~f", **settings}
 
 
 def track(has_truth: bool) -> dict[str, Any]:
@@ -64,8 +64,8 @@ def timeline() -> dict[str, Any]:
         _markers("repaired", "time", "moved", "repaired", yaxis="y2"),
         _markers("rejected", "time", "moved", "rejected", yaxis="y2"),
         _markers("re-anchored", "time", "moved", "reanchored", yaxis="y2"),
-        _line("horizontal sigma", "time", "sigma", GREEN, 1.5, yaxis="y3"),
-        _line("altitude sigma", "time", "sigma_alt", PURPLE, 1.5, yaxis="y3"),
+        _line("sigma", "time", "sigma", GREEN, 1.5, yaxis="y3"),
+        _line("sigma alt", "time", "sigma_alt", PURPLE, 1.5, yaxis="y3"),
     ]
     layout = {
         "xaxis": _axis("Time from the start (s)", anchor="y3"),

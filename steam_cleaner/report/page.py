@@ -35,7 +35,7 @@ _TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#24292f"},
-        "margin": {"l": 56, "r": 12, "t": 48, "b": 44},
+        "margin": {"l": 56, "r": 12, "t": 52, "b": 44},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
@@ -128,7 +128,10 @@ def _plain(value: Any) -> Any:
     """What JSON can hold. A vector of numbers becomes one of Plotly's base64 typed arrays."""
     if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "fiu":
         kind = value.dtype.str[1:] if value.dtype.str[1:] in ("u1", "i4", "f4") else "f8"
-        return {"dtype": kind, "bdata": base64.b64encode(value.astype(f"<{kind}")).decode()}
+        return {
+            "dtype": kind,
+            "bdata": base64.b64encode(value.astype(f"<{kind}").tobytes()).decode(),
+        }
     if isinstance(value, np.ndarray | np.generic):
         return _plain(value.tolist())
     if isinstance(value, Mapping):

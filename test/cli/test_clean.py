@@ -1,0 +1,207 @@
+import csv
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from steam_cleaner import Cleaner
+from steam_cleaner.cli.main import main
+from steam_cleaner.logs import ReadOptions, read_log
+
+SPIKE, DROPOUT = 60, 80
+COMMAND = [sys.executable, "-m", "steam_cleaner.cli.main", "clean"]
+COLUMNS = "time lat lon alt status action reason sigma sigma_alt raw_lat raw_lon raw_alt"
+
+
+def write_log(name, count=100):
+    rows = [
+        f"{i / 5},{47 + i * 2e-5 + 5e-4 * (i == SPIKE)},{8 + i * 1e-5},400" for i in range(count)
+    ]
+    rows[DROPOUT] = f"{DROPOUT / 5},,,"
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(["time,lat,lon,alt", *rows, ""]))
+    return path
+
+
+def rows_of(name):
+    return list(csv.DictReader(Path(name).read_text().splitlines()))
+
+
+def files():
+    return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def log(tmp_path, monkeypatch):
+    root = str(Path(__file__).parents[2])
+    monkeypatch.setenv("PYTHONPATH", root, prepend=os.pathsep)
+    monkeypatch.chdir(tmp_path)
+    return write_log("flight.csv")
+
+
+def test_writes_beside_the_input_what_the_python_api_gives(log, capsys):
+    assert main(["clean", "flight.csv"]) == 0
+    rows = rows_of("flight_clean.csv")
+    assert list(rows[0]) == COLUMNS.split()
+    for row, result in zip(rows, map(Cleaner().update, read_log(log).fixes), strict=True):
+        assert (row["action"], float(row["sigma"])) == (result.action, result.sigma)
+        assert (row["lat"] or "nan") == repr(result.fix.lat)
+    assert float(rows[SPIKE]["lat"]) == pytest.approx(47 + SPIKE * 2e-5, abs=1e-5)
+    assert "100 fixes, 1 repaired, 1 rejected" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("options", "actions"),
+    [
+        (["--bridge-dropouts"], ["repaired", "repaired"]),
+        (["--bridge-dropouts", "--max-blind-duration", "0"], ["rejected", "rejected"]),
+        (["--monitor-only"], ["passed", "rejected"]),
+    ],
+)
+def test_parameters_are_options(options, actions):
+    assert main(["clean", "flight.csv", "-o", "out.csv", *options]) == 0
+    assert [rows_of("out.csv")[at]["action"] for at in (SPIKE, DROPOUT)] == actions
+
+
+def test_assumptions_are_said(capsys):
+    Path("bare.csv").write_text("long,lat\n8,47\n8.1,47\n")
+    assert main(["clean", "bare.csv"]) == 0
+    assert "1 Hz" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "written", "topic"),
+    [
+        (["-o", "a.gpx"], "a.gpx", ""),
+        (["-o", "a.mcap"], "a.mcap", "/fix/clean"),
+        (["-o", "a", "--format", "bag"], "a", "/fix/clean"),
+        (["--format", "bag"], "flight_clean", "/fix/clean"),
+        (["-o", "new/deep"], "new/deep/flight.csv", ""),
+        (["-o", "new/", "--format", "gpx"], "new/flight.gpx", ""),
+    ],
+)
+def test_the_name_or_the_option_chooses_the_format(options, written, topic):
+    assert main(["clean", "flight.csv", *options]) == 0
+    assert main(["clean", "flight.csv", *options]) == 1
+    assert main(["clean", "flight.csv", *options, "--overwrite"]) == 0
+    fixes = read_log(written, ReadOptions(topic=topic)).fixes
+    assert fixes[SPIKE].lat == pytest.approx(47 + SPIKE * 2e-5, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("words", "page"),
+    [
+        (["flight.csv", "--report"], "flight_clean.html"),
+        (["--report", "flight.csv"], "flight_clean.html"),
+        (["flight.csv", "--report", "page.html"], "page.html"),
+    ],
+)
+def test_report(words, page):
+    assert main(["clean", *words]) == 0
+    assert "<h1>flight.csv</h1>" in Path(page).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("flight.csv -fo flight.csv", "is an input"),
+        ("flight.csv -fo .", "is an input"),
+        ("flight.csv -fo link.csv", "is an input"),
+        ("flight.csv -fo hard.csv", "is an input"),
+        ("bag -fo bag --format bag", "is an input"),
+        ("bag -fo bag/bag.db3", "is an input"),
+        ("bag/bag.db3 -fo bag --format bag", "is an input"),
+        ("flight.csv -o old.csv", "exists already"),
+        ("flight.csv --report old.html", "exists already"),
+        ("flight.csv -fo keep --format bag", "holds other files"),
+        ("flight.csv bag -o one.csv", "need a folder"),
+        ("flight.csv bag --report one.html", "cannot share"),
+        ("flight.csv -o a.kml", "not a known format"),
+        ("flight.csv -o a.bag", "ROS 1 bags are not written"),
+        ("flight.csv -o a.gpx --format csv", "does not fit"),
+        ("flight.csv -o old.csv/a.csv", "cannot write"),
+        ("flight.csv --max-repair-duration -1", "max_repair_duration must be"),
+        ("flight.csv --model nowhere", "nowhere"),
+        ("flight.csv -j 0", "--jobs"),
+        ("gone.csv", "gone.csv: No such file"),
+        ("", "at least one log"),
+    ],
+)
+def test_a_refusal_is_one_line_and_changes_nothing(log, capsys, words, cause):
+    main(["clean", "flight.csv", "-o", "bag", "--format", "bag"])
+    Path("link.csv").symlink_to(log)
+    Path("hard.csv").hardlink_to(log)
+    for name in ("old.csv", "old.html", "keep/flight/notes.txt"):
+        write_log(name)
+    before = files()
+    capsys.readouterr()
+    assert main(["clean", *words.split()]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert files() == before
+
+
+def test_many_logs_with_namesakes_and_a_bad_one():
+    for name in ("logs/a/x.csv", "logs/b/x.csv", "logs/y.csv", "logs/y.log"):
+        write_log(name)
+    Path("logs/bad.ulg").touch()
+    for options in ([], ["-f"]):  # The second run must not take the first one's output for logs.
+        words = [*COMMAND, "logs", "-o", "logs/out", *options]
+        done = subprocess.run(words, capture_output=True, text=True, check=False)
+        assert (done.returncode, done.stderr) == (1, "steam-cleaner: logs/bad.ulg: is empty\n")
+        assert "Cleaned 4 of 5 logs: 400 fixes, 4 repaired" in done.stdout
+        written = sorted(path.name for path in Path("logs/out").iterdir())
+        assert written == ["a_x.csv", "b_x.csv", "y_csv.csv", "y_log.csv"]
+
+
+@pytest.mark.parametrize("options", ["-o a.csv", "-o a.gpx", "-o a.mcap", "--format bag"])
+def test_no_room_to_write_is_one_line_and_leaves_nothing(options):
+    done = subprocess.run(
+        [*COMMAND, "flight.csv", *options.split()],
+        capture_output=True,
+        text=True,
+        check=False,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)),
+    )
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    assert "cannot write" in line
+    assert [path.name for path in Path().iterdir()] == ["flight.csv"]
+
+
+def test_ctrl_c_leaves_only_whole_files():
+    write_log("logs/a.csv")
+    for name in "bcdef":
+        write_log(f"logs/{name}.csv", 100_000)
+    words = [*COMMAND, "logs", "-o", "out", "-j", "2"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
+        while run.poll() is None and not Path("out/a.csv").exists():
+            time.sleep(0.01)
+        os.killpg(run.pid, signal.SIGINT)
+        assert run.communicate(timeout=60)[1] == "steam-cleaner: interrupted\n"
+    assert run.returncode == 130
+    assert {len(rows_of(path)) for path in Path("out").iterdir()} <= {100, 100_000}
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [("flight.csv", None), ("flight.csv --report", ".[report]"), ("a.ulg", ".[logs]")],
+)
+def test_with_no_extras_plain_csv_works_and_the_rest_says_what_to_install(words, advice):
+    Path("a.ulg").write_bytes(b"ULog\x01\x12\x35\x01")
+    absent = ["gpxpy", "pandas", "plotly", "pymavlink", "pynmea2", "pyulog", "rclpy", "rosbags"]
+    script = (
+        f"import sys; sys.modules.update(dict.fromkeys({absent}));"
+        "from steam_cleaner.cli.main import main; sys.exit(main())"
+    )
+    words = [sys.executable, "-c", script, "clean", *words.split()]
+    done = subprocess.run(words, capture_output=True, text=True, check=False)
+    assert done.returncode == bool(advice)
+    assert done.stderr.endswith(f'pip install "{advice}"\n') if advice else not done.stderr

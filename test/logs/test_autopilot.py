@@ -1,0 +1,103 @@
+"""The readers of PX4, ArduPilot and MAVLink logs."""
+
+import log_makers as make
+import pytest
+
+from steam_cleaner.core.errors import InputError
+from steam_cleaner.logs import ReadOptions, read_log
+
+
+def moved(flight, **changes):
+    return [fix._replace(**{"lat": 10.0, **changes}) for fix in flight]
+
+
+def times(fixes):
+    return pytest.approx([fix.time for fix in fixes], rel=0, abs=1e-5)
+
+
+def test_ulog_prefers_the_receiver_in_use_and_offers_the_others(tmp_path, flight):
+    topics = {
+        ("vehicle_gps_position", 0): flight,
+        ("sensor_gps", 0): moved(flight),
+        ("sensor_gps", 1): moved(flight, lat=11.0),
+    }
+    path = make.ulog(tmp_path / "a.ulg", flight, topics)
+    log = read_log(path)
+    assert log.fixes[0].lat == flight[0].lat
+    assert "sensor_gps" in log.notes[0]
+    assert read_log(path, ReadOptions(topic="sensor_gps")).fixes[0].lat == 10
+    assert read_log(path, ReadOptions(receiver=1)).fixes[0].lat == 11
+
+
+@pytest.mark.parametrize(
+    ("topic", "names"),
+    [
+        ("sensor_gps", ("latitude_deg", "longitude_deg", "altitude_msl_m")),
+        ("vehicle_gnss", ("receiver.latitude", "receiver.longitude", "receiver.altitude_msl")),
+    ],
+)
+def test_newer_ulogs(tmp_path, flight, topic, names):
+    path = make.ulog(tmp_path / "a.ulg", flight, {(topic, 0): flight}, ("double", *names))
+    assert [fix[:7] for fix in read_log(path).fixes] == [fix[:7] for fix in flight]
+
+
+@pytest.mark.parametrize("maker", [make.dataflash_binary, make.dataflash_text])
+def test_ardupilot_takes_the_first_receiver_that_works(tmp_path, flight, maker):
+    path = maker(tmp_path / "a", moved(flight, status=-1), flight, moved(flight, eph=9.0))
+    log = read_log(path)
+    assert (log.fixes[0].lat, log.fixes[0].eph) == (flight[0].lat, 1.5)
+    assert "Read receiver 1" in log.notes[0]
+    assert read_log(path, ReadOptions(receiver=2)).fixes[0].eph == 9
+    with pytest.raises(InputError, match="no GNSS receiver 3"):
+        read_log(path, ReadOptions(receiver=3))
+
+
+def test_the_oldest_ardupilot_logs_have_only_the_time_of_the_week(tmp_path):
+    (tmp_path / "a.log").write_text(
+        "ArduCopter V3.0.1\nFMT, 128, 89, FMT, BBnNZ, Type,Length,Name,Format\n"
+        "FMT, 130, 35, GPS, BILLee, Status,Time,Lat,Lng,RelAlt,Alt\n"
+        "GPS, 3, 604799800, 44.1, -77.1, 3.0, 91.5\nGPS, 3, 0, 44.2, -77.2, 3.0, 91.6\n"
+    )
+    fixes = read_log(tmp_path / "a.log").fixes
+    assert [fix[:4] for fix in fixes] == [
+        (604799.8, 44.1, -77.1, 91.5),
+        (604800, 44.2, -77.2, 91.6),
+    ]
+
+
+def test_damage_inside_an_ardupilot_log_is_one_note(tmp_path, flight, capfd):
+    path = make.dataflash_binary(tmp_path / "a.bin", flight)
+    content = path.read_bytes()
+    at = content.index(b"\xa3\x95\x03", len(content) // 2)
+    path.write_bytes(content[:at] + bytes(300) + content[at:])
+    log = read_log(path)
+    assert len(log.fixes) == len(flight)
+    assert "damaged" in log.notes[0]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_tlog_in_mavlink_1(tmp_path, flight):
+    fixes = read_log(make.tlog(tmp_path / "a.tlog", flight, version=1)).fixes
+    assert [fix[1:5] for fix in fixes] == [fix[1:5] for fix in flight]
+    assert not any(fix.eph > 0 for fix in fixes), "its eph is a dilution of precision"
+
+
+def test_tlog_keeps_time_across_a_reboot(tmp_path, flight):
+    def stamp_us(fix):
+        return round((fix.time - make.START_UTC_S + 1 + 500 * (fix in flight[:50])) * 1e6)
+
+    fixes = read_log(make.tlog(tmp_path / "a.tlog", flight, stamp_us=stamp_us)).fixes
+    assert [fix.time for fix in fixes] == times(flight)
+
+
+def test_tlog_with_no_stamps_goes_by_receipt(tmp_path, flight):
+    log = read_log(make.tlog(tmp_path / "a.tlog", flight, stamp_us=lambda _: 0))
+    assert [fix.time for fix in log.fixes] == [fix.received for fix in log.fixes]
+    assert "time of receipt" in log.notes[0]
+
+
+def test_tlog_with_two_vehicles_needs_a_choice(tmp_path, flight):
+    path = make.tlog(tmp_path / "a.tlog", flight, systems=(1, 7))
+    with pytest.raises(InputError, match=r"1 \(100 fixes\), 7 \(100 fixes\).*--system"):
+        read_log(path)
+    assert len(read_log(path, ReadOptions(system=7)).fixes) == 100
