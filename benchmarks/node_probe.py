@@ -22,9 +22,9 @@ def faulty_flight(rng, duration_s, start_s=1_700_000_000.0):
     return messages
 
 
-def resident_mib(process):
+def resident_mib(process, kind="VmRSS"):
     status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1024
+    return int(re.search(rf"{kind}:\s+(\d+)", status)[1]) / 1024
 
 
 class Probe:

@@ -44,13 +44,14 @@ def main():
         processes = [sandbox.start(name) for name in THREE_NODES]
         probe = Probe(sandbox)
         sandbox.wait_for_chain()
-        print("hour      sent  lost  MiB: " + ", ".join(THREE_NODES))
+        print("hour      sent  lost  private MiB: " + ", ".join(THREE_NODES))
         for hour in range(hours):
             for start_s in range(3600 * hour, 3600 * (hour + 1), FLIGHT_S):
                 messages = faulty_flight(rng, FLIGHT_S, 1.7e9 + start_s)
                 sent += len(messages)
                 returned += pump(probe, messages)
-            memory.append([resident_mib(process) for process in processes])
+            # Without the libraries' pages, which Linux drops at will and so could hide a leak.
+            memory.append([resident_mib(process, "RssAnon") for process in processes])
             sizes = "".join(f"{size:7.1f}" for size in memory[-1])
             print(f"{hour + 1:4}{sent:10}{sent - returned:6}{sizes}", flush=True)
         time.sleep(1.0)  # The nodes log a failure with their next heartbeat.

@@ -26,6 +26,9 @@ SERVICE_MASK: Final = 0xFF
 QUEUE_DEPTH: Final = 1000
 """Holds a burst, or the fixes that arrive while a node is kept from running."""
 
+_REPORT_DEPTH = 10
+"""For the periodic reports. DDS keeps sent messages until a queue is full, and these are large."""
+
 _OVERRIDABLE = QoSOverridingOptions(
     [
         QoSPolicyKind.HISTORY,
@@ -38,10 +41,9 @@ _OVERRIDABLE = QoSOverridingOptions(
 
 def advertise(node: Any, message_type: Any, topic: str) -> Any:
     """Publish reliably, which every kind of subscriber accepts."""
+    qos = QoSProfile(depth=_REPORT_DEPTH if topic in (HEARTBEAT, DIAGNOSTICS) else QUEUE_DEPTH)
     with _qos_errors(topic):
-        return node.create_publisher(
-            message_type, topic, QoSProfile(depth=QUEUE_DEPTH), qos_overriding_options=_OVERRIDABLE
-        )
+        return node.create_publisher(message_type, topic, qos, qos_overriding_options=_OVERRIDABLE)
 
 
 def subscribe(
