@@ -39,7 +39,7 @@ def is_place(lat: Real, lon: Real) -> Mask:
 
 def latest(mask: Mask) -> Rows:
     """Return for each row the last one, up to it, where `mask` holds. -1 if there is none."""
-    return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), -1))
+    return np.maximum.accumulate(np.where(mask.T, np.arange(len(mask)), -1).T)
 
 
 def runs(mask: Mask) -> list[slice]:

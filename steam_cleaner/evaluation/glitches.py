@@ -30,11 +30,9 @@ def glitch_scores(run: Columns) -> Real:
     uneven_s = np.pad(np.minimum(np.abs(step_s - period_s), period_s), 1, mode="edge")
     doubt = (uneven_s[:-2] + uneven_s[1:-1] + uneven_s[2:]) / np.minimum(step_s, period_s)
 
-    along = _score(
-        slip.real, _SMALLEST_GLITCH_M + allowed_m + doubt * np.abs(expected), reach=reach
-    )
+    along = _score(slip.real, _SMALLEST_GLITCH_M + allowed_m + doubt * np.abs(expected), reach)
     across = _score(slip.imag, _SMALLEST_GLITCH_M + allowed_m, reach)
-    climb = np.nan_to_num(np.diff(run.alt)) + 0j
+    climb = np.nan_to_num(np.diff(run.alt)).astype(complex)
     expected_climb = _expected(climb, step_s)
     allowed_m += _SMALLEST_ALTITUDE_GLITCH_M + doubt * np.abs(expected_climb)
     vertical = _score((climb - expected_climb).real, allowed_m, reach)

@@ -71,7 +71,7 @@ def _usable(fixes: Sequence[Fix], set_aside: Counter[str]) -> list[Fix]:
 
     require(columns.valid, "with no valid position")
     require(np.isfinite(columns.time), "with no stamp")
-    frames = Counter(fixes[row].frame_id for row in np.flatnonzero(keep))
+    frames = Counter(fixes[row].frame_id for row in np.flatnonzero(keep).tolist())
     for frame_id, _ in frames.most_common(1):
         require(np.array([fix.frame_id == frame_id for fix in fixes]), "from another receiver")
     has_altitude = np.abs(columns.alt) < HIGHEST_ALTITUDE_M
@@ -82,7 +82,7 @@ def _usable(fixes: Sequence[Fix], set_aside: Counter[str]) -> list[Fix]:
     repeated = np.zeros(len(fixes), bool)
     repeated[rows[1:]] = np.abs(step_s) <= _SAME_EPOCH * _period_s(step_s)
     require(~repeated, "with a repeated stamp")
-    return [fixes[row] for row in np.flatnonzero(keep)]
+    return [fixes[row] for row in np.flatnonzero(keep).tolist()]
 
 
 def _period_s(step_s: Real) -> float:

@@ -1,0 +1,96 @@
+"""Everything that is compared, behind one interface."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from steam_cleaner.core.cleaner import Cleaner
+from steam_cleaner.core.fix import Result
+from steam_cleaner.evaluation.baselines import angle_diff, gates, kalman, regression, tuning
+from steam_cleaner.evaluation.columns import Columns
+from steam_cleaner.evaluation.metrics import Tally
+from steam_cleaner.evaluation.rules import THRESHOLDS_SIGMAS, rules_cleaner
+from steam_cleaner.evaluation.trials import HORIZONTAL, Batch, Output, Trial, held, positions
+
+OURS = "steam_cleaner"
+
+
+class Outcome(NamedTuple):
+    """How one method did on one flight."""
+
+    tally: Tally
+    setting: dict[str, Any]
+
+
+class Method(NamedTuple):
+    heading: tuple[str, str]
+    """Two short lines for the top of its column."""
+    run: Callable[[Sequence[Batch]], Outcome]
+
+
+def all_methods(cleaner: Cleaner) -> dict[str, Method]:
+    """Return the baselines by name, and last of all `cleaner`."""
+
+    def tuned(heading: tuple[str, str], baseline: tuning.Baseline, grid: tuning.Grid) -> Method:
+        return Method(heading, partial(_run_baseline, baseline, grid))
+
+    linear, quadratic = (partial(regression.regression, degree=degree) for degree in (1, 2))
+    return {
+        "no_cleaning": tuned(("no", "cleaning"), gates.no_cleaning, {}),
+        "speed_gate": tuned(("speed", "gate"), gates.speed_gate, gates.SPEED_GRID),
+        "linear": tuned(("linear", "fit"), linear, regression.LINEAR_GRID),
+        "polynomial": tuned(("poly.", "fit"), quadratic, regression.POLYNOMIAL_GRID),
+        "kalman": tuned(("gated", "Kalman"), kalman.kalman, kalman.GRID),
+        "offset_tracker": tuned(("offset", "tracker"), gates.offset_tracker, gates.OFFSET_GRID),
+        "mlsteamcleaner_reimplemented": Method(("mlSteam", "Cleaner*"), _run_angle_diff),
+        "rules_only": Method(("rules", "only"), partial(_run_rules, cleaner)),
+        OURS: Method(("steam", "cleaner"), lambda batches: Outcome(tally(cleaner, batches), {})),
+    }
+
+
+def clean(cleaner: Cleaner, trial: Trial) -> Output:
+    """Put a trial through a cleaner, from a fresh start."""
+    cleaner.reset()
+    return output_of(trial, [cleaner.update(fix) for fix in trial.fixes])
+
+
+def output_of(trial: Trial, results: Sequence[Result]) -> Output:
+    rows = [row for row, result in enumerate(results) if result.action != "passed"]
+    position, changed = trial.raw.copy(), np.zeros(len(results), bool)
+    position[rows] = positions(Columns.of([results[row].fix for row in rows]), trial.frame)
+    changed[rows] = True
+    sigma_m = np.array([result.sigma or np.nan for result in results])
+    return Output(held(position), changed, sigma_m)
+
+
+def tally(cleaner: Cleaner, batches: Sequence[Batch]) -> Tally:
+    return Tally((trial, clean(cleaner, trial)) for batch in batches for trial in batch)
+
+
+def _run_baseline(
+    baseline: tuning.Baseline, grid: tuning.Grid, batches: Sequence[Batch]
+) -> Outcome:
+    setting = tuning.tune(baseline, grid, batches) if grid else {}
+    pairs = (
+        pair
+        for batch in batches
+        for pair in zip(batch, tuning.run(baseline, setting, batch), strict=True)
+    )
+    return Outcome(Tally(pairs), setting)
+
+
+def _run_angle_diff(batches: Sequence[Batch]) -> Outcome:
+    """Its network is trained on the true track of the very flight that it is tested on."""
+    flights = [(tuning.stamps(batch), held(batch[0].truth)[:, HORIZONTAL]) for batch in batches]
+    baseline = partial(angle_diff.angle_diff, network=angle_diff.train(flights))
+    return _run_baseline(baseline, angle_diff.GRID, batches)
+
+
+def _run_rules(like: Cleaner, batches: Sequence[Batch]) -> Outcome:
+    outcomes = (
+        Outcome(tally(rules_cleaner(sigmas, like.parameters), batches), {"sigmas": sigmas})
+        for sigmas in THRESHOLDS_SIGMAS
+    )
+    return min(outcomes, key=lambda outcome: outcome.tally.overall_error_m())
