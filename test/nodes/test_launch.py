@@ -38,7 +38,7 @@ def params_file(tmp_path):
 @pytest.fixture
 def log(tmp_path):
     path = tmp_path / "a flight.csv"
-    rows = (f"{100 + n / 5},{47 + n * 2e-5},{8.501 if n == 80 else 8.5}\n" for n in range(100))
+    rows = (f"{100 + n / 5},{47 + n * 2e-5},{999.0 if n == 80 else 8.5}\n" for n in range(100))
     path.write_text("time,lat,lon\n" + "".join(rows))
     return path
 
@@ -106,6 +106,7 @@ def test_the_replay_plays_a_log_and_then_ends(rig, log):
     rig.wait_for(lambda: process.poll() is not None and len(clean) == 100)
 
     assert process.returncode == 0
+    assert clean[80].status.status == 0
     assert clean[80].longitude == pytest.approx(8.5, abs=1e-4)
 
 
@@ -116,5 +117,5 @@ def test_the_replay_takes_a_params_file_and_ctrl_c(rig, log, params_file):
 
     rig.wait_for(lambda: len(clean) > 100)
 
-    assert clean[80].longitude == 8.501
+    assert clean[80].longitude == 999.0
     interrupt(rig, process, 4)
