@@ -20,7 +20,7 @@ from steam_cleaner.report.episodes import outcome_of
 
 NOTICES = {
     "stamps_unusable": "Some stamps are unusable, so record times or the stated rate were used.",
-    "clock_jump": "The log's clock jumps.",
+    "clock_jump": "Some stamps leap ahead or back, and do not fit the motion.",
     "late": "Some fixes are stamped earlier than the one before.",
     "mixed_sources": "The fixes have several frame ids, and were taken as different receivers.",
 }

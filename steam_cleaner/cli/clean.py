@@ -5,12 +5,16 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from steam_cleaner.cli import options
 from steam_cleaner.cli.destinations import SUFFIX_OF, Guard, Job, plan
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import find_logs
 from steam_cleaner.logs.formats import stem_of
+
+if TYPE_CHECKING:
+    from steam_cleaner.cli.batch import Outcome
 
 REPORT_SUFFIXES = (".html", ".htm")
 
@@ -78,18 +82,23 @@ def run(args: argparse.Namespace) -> int:
             failed.append(str(outcome.job.log))
             print(f"steam-cleaner: {outcome.error}", file=sys.stderr)
             continue
-        for note in outcome.notes:
-            print(f"{outcome.job.log}: {note}", file=sys.stderr)
-        written = " and ".join(
-            str(path) for path in (outcome.job.output, outcome.job.report) if path
-        )
-        print(f"{outcome.job.log}: {_tally(outcome.counts, args.monitor_only)}. Wrote {written}")
+        _announce(outcome, args.monitor_only)
     if len(jobs) > 1:
         tally = _tally(totals, args.monitor_only)
         print(f"Cleaned {len(jobs) - len(failed)} of {len(jobs)} logs: {tally}.")
         if failed:
             print(f"Failed: {', '.join(sorted(failed))}")
     return 1 if failed else 0
+
+
+def _announce(outcome: "Outcome", monitor_only: bool) -> None:
+    job = outcome.job
+    for note in outcome.notes:
+        print(f"{job.log}: {note}", file=sys.stderr)
+    written = " and ".join(str(path) for path in (job.output, job.report) if path)
+    piped = not (job.output.is_file() or job.output.is_dir())  # As with --output /dev/stdout
+    line = f"{job.log}: {_tally(outcome.counts, monitor_only)}. Wrote {written}"
+    print(line, file=sys.stderr if piped else sys.stdout)
 
 
 def _plan(args: argparse.Namespace) -> list[Job]:

@@ -28,7 +28,7 @@ def plan(logs: Sequence[Path], output: str | None, chosen_format: str | None) ->
         return [Job(logs[0], Path(output), _format_of(Path(output), chosen_format))]
     kind = chosen_format or "csv"
     if output is None:
-        folders = [(log.resolve() if log.is_dir() else log).parent for log in logs]
+        folders = [(log.resolve() if log.name in ("", "..") else log).parent for log in logs]
         ending = CLEANED_MARK + SUFFIX_OF[kind]
     else:
         folders, ending = [Path(output)] * len(logs), SUFFIX_OF[kind]

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
+from warnings import catch_warnings, simplefilter
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
@@ -41,7 +42,9 @@ def _read(path: Path, options: ReadOptions) -> Log:
     with needs("logs", f"reading {kind.name}"):
         reader = import_module(f"{__name__}.{kind.reader}")
     try:
-        log: Log = reader.read(path, options)
+        with catch_warnings():
+            simplefilter("ignore", RuntimeWarning)  # NumPy's, about the NaN and infinities in logs
+            log: Log = reader.read(path, options)
     except (InputError, OSError):
         raise
     except Exception as error:  # On a damaged file, the libraries raise errors of every kind.

@@ -38,7 +38,7 @@ def read_dates(table: Table, order: str) -> Floats:
     midnights = _read_days(table, first_rows, order)
     time = np.array([midnights.get(day, nan) for day in days]) + seconds
     if all(day == "00:00" for day in first_rows):
-        return unwrap(time, DAY_S if np.nanmax(time, initial=0) > HOUR_S else HOUR_S)
+        return unwrap(time, DAY_S if (time > HOUR_S).any() else HOUR_S)
     return np.asarray(time)
 
 

@@ -92,7 +92,7 @@ def _seconds(table: Table, role: str, options: ReadOptions, notes: list[str]) ->
         if not (plain and unit == "s"):
             notes.append(f"Assumed that {name} is in {unit}. Change that with --time-unit.")
     if unit == "days":
-        dated = np.nanmax(values, initial=0) > SPREADSHEET_DAY_OF_1970
+        dated = (values > SPREADSHEET_DAY_OF_1970).any()
         return np.round((values - dated * SPREADSHEET_DAY_OF_1970) / UNITS["time"][unit], 3)
     cells = table.cells[role]
     if unit == "ns" and all(map(str.isdecimal, cells)):

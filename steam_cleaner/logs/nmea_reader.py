@@ -53,7 +53,8 @@ class Sentences(NamedTuple):
     def clock(self) -> Floats:
         """Seconds since midnight, from hhmmss."""
         hours_minutes, seconds = np.divmod(self.numbers("timestamp"), 100)
-        return np.round(hours_minutes // 100 * 3600 + hours_minutes % 100 * 60 + seconds, 6)
+        hours, minutes = np.divmod(hours_minutes, 100)
+        return np.asarray(np.round(hours * 3600 + minutes * 60 + seconds, 6))
 
     def degrees(self, name: str) -> Floats:
         """Signed degrees, from dddmm.mmm and a hemisphere."""

@@ -207,7 +207,7 @@ function connect() {
   });
   for (const plot of [timePlot, trackPlot]) {
     plot.on("plotly_click", ({ points: [{ customdata: fix }] }) => {
-      const episode = flight.first.length ? flight.last.findIndex((last) => last >= fix) : -1;
+      const episode = flight.last.findIndex((last) => last >= fix);
       if (flight.first[episode] <= fix) showEpisode(episode);
     });
   }

@@ -1,9 +1,12 @@
 import csv
+import fcntl
 import os
 import resource
 import signal
+import struct
 import subprocess
 import sys
+import termios
 import time
 from pathlib import Path
 
@@ -205,3 +208,34 @@ def test_with_no_extras_plain_csv_works_and_the_rest_says_what_to_install(words,
     done = subprocess.run(words, capture_output=True, text=True, check=False)
     assert done.returncode == bool(advice)
     assert done.stderr.endswith(f'pip install "{advice}"\n') if advice else not done.stderr
+
+
+def test_a_terminal_gets_a_progress_bar():
+    write_log("other.csv")
+    ours, theirs = os.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    subprocess.run([*COMMAND, "flight.csv", "other.csv"], stderr=theirs, check=True)
+    os.write(theirs, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert b"1/2" in shown
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 14), reason="workers are no longer forked")
+def test_a_log_that_kills_its_worker_fails_alone():
+    for name in ("fatal.csv", "other.csv"):
+        write_log(name)
+    script = (
+        "import os, sys; from steam_cleaner.cli import batch, main; read = batch.read_log;"
+        "batch.read_log = lambda log, how: os._exit(9) if 'fatal' in log.name else read(log, how);"
+        "sys.exit(main.main(['clean', '.']))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith("steam-cleaner: fatal.csv: its process was killed")
+    assert "Cleaned 2 of 3 logs" in done.stdout

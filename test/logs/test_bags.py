@@ -19,6 +19,7 @@ from steam_cleaner.logs import ReadOptions, bag_writer, read_log
 from steam_cleaner.logs.navsatfix import unpack_fix
 from steam_cleaner.messages import read_fix
 
+STORES = {True: get_typestore(Stores.ROS1_NOETIC), False: get_typestore(Stores.ROS2_JAZZY)}
 RAW, FUSED = "/mavros/global_position/raw/fix", "/mavros/global_position/global"
 
 
@@ -68,7 +69,7 @@ def spiked(flight):
 )
 def test_unpacking_agrees_with_the_library(wire, stamp, frame_id, status, numbers):
     ros1 = wire == "ros1"
-    store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)
+    store = STORES[ros1]
     time = store.types["builtin_interfaces/msg/Time"](*stamp)
     message = store.types[make.NAVSATFIX](
         store.types["std_msgs/msg/Header"](*[7] * ros1, time, frame_id),
@@ -167,6 +168,7 @@ def test_a_bag_from_a_bag_keeps_every_byte(tmp_path, spiked, source):
     assert [item for item in messages if not item[0].startswith("/fix/")] == original
     raw, cleaned = ([item[2:] for item in messages if item[0] == t] for t in ("/fix", "/fix/clean"))
     assert [at for at in range(len(spiked)) if raw[at] != cleaned[at]] == [60]
+    assert len(decoded(output, "/fix/clean")) == len(spiked)
     metadata = (output / "metadata.yaml").read_text()
     assert "version: 8" in metadata
     assert "storage_identifier: sqlite3" in metadata

@@ -77,16 +77,29 @@ def test_the_track_is_to_scale_and_both_plots_zoom(show, browser, wait_for):
         mouse.move_by_offset(40, 15).move_by_offset(40, 15).release().perform()
         return area.rect
 
+    def click_tool(plot, title):
+        browser.find_element("css selector", f"#{plot} [data-title='{title}']").click()
+
     show(*flight(2000, {500}))
     whole_m = np.ptp(axis_range(browser, "trackPlot", "x"))
     area = drag("track")
-    wait_for(f"trackPlot.layout.xaxis.range[1] - trackPlot.layout.xaxis.range[0] < {whole_m / 2}")
+    east_span = "(trackPlot.layout.xaxis.range[1] - trackPlot.layout.xaxis.range[0])"
+    wait_for(f"{east_span} < {whole_m / 2}")
     east_m, north_m = (np.ptp(axis_range(browser, "trackPlot", axis)) for axis in "xy")
     assert east_m / area["width"] == pytest.approx(north_m / area["height"], rel=0.02)
 
     drag("timeline")
     wait_for("!showing.textContent.startsWith('Fixes 1 to')")
     assert 100 < len(drawn(browser, "trackPlot", "clean")) < 500
+
+    click_tool("timeline", "Zoom out")
+    wait_for("trackPlot.data.find(t => t.name == 'clean').x.length > 500")
+    click_tool("timeline", "Reset axes")
+    wait_for("showing.textContent == 'Fixes 1 to 2000'")
+    drag("track")
+    wait_for(f"{east_span} < {whole_m / 2}")
+    click_tool("track", "Reset axes")
+    wait_for(f"Math.abs({east_span} / {whole_m} - 1) < 0.05")
 
 
 def test_markers_that_overlap_come_back_on_zooming(show, browser, wait_for):
