@@ -13,6 +13,8 @@ from steam_cleaner.simulation.signals import Plane, Real
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
+_SPEED_SPAN_S = 2.0  # to each side, so that noise does not count as speed
+
 
 class Columns(NamedTuple):
     time: Real
@@ -31,6 +33,20 @@ class Columns(NamedTuple):
     def steps_m(self) -> Plane:
         """Return the horizontal step from each fix to the next."""
         return to_metres(self.lat[1:], self.lon[1:], self.lat[:-1], self.lon[:-1])
+
+    def within(self, span_s: float) -> tuple[Rows, Rows]:
+        """Return the first and last row within `span_s` of each row. Stamps must rise."""
+        time = self.time
+        first = np.searchsorted(time, time - span_s)
+        return first, np.searchsorted(time, time + span_s, "right") - 1
+
+    def speeds_mps(self) -> Real:
+        """Return the ground speed round each fix. Stamps must rise."""
+        position = np.append(0, np.cumsum(self.steps_m()))
+        first, last = self.within(_SPEED_SPAN_S)
+        first, last = np.maximum(first - 1, 0), np.minimum(last + 1, len(position) - 1)
+        span_s = self.time[last] - self.time[first]
+        return np.asarray(np.abs(position[last] - position[first]) / span_s)
 
 
 def is_place(lat: Real, lon: Real) -> Mask:

@@ -11,7 +11,7 @@ from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.stream import HIGHEST_ALTITUDE_M
-from steam_cleaner.evaluation.columns import Columns, Mask, Rows, runs
+from steam_cleaner.evaluation.columns import Columns, Mask, runs
 from steam_cleaner.evaluation.glitches import glitch_scores
 from steam_cleaner.simulation.signals import Real
 
@@ -24,7 +24,6 @@ MARGIN_S = 1.0
 _GAP_S, _GAP_PERIODS = 3.0, 5.0  # a gap is longer than both
 _SAME_EPOCH = 0.1  # of a period
 _DOUBTFUL_SCORE = 0.5
-_SPEED_SPAN_S = 2.0  # to each side, so that noise does not count as speed
 
 
 class Screened(NamedTuple):
@@ -109,24 +108,10 @@ def _sound_parts(
         flagged = np.array([cleaner.update(fix).action != "passed" for fix in run])
         for episode in runs(flagged):
             glitch[episode] |= scores[episode].max() >= _DOUBTFUL_SCORE
-    first, last = _within(columns, MARGIN_S)
+    first, last = columns.within(MARGIN_S)
     count = np.append(0, np.cumsum(glitch))
     near_glitch = count[last + 1] > count[first]
-    slow = ~near_glitch & (_speed_mps(columns) < min_speed)
+    slow = ~near_glitch & (columns.speeds_mps() < min_speed)
     set_aside["at or near a glitch"] += int(near_glitch.sum())
     set_aside[f"slower than {min_speed:g} m/s"] += int(slow.sum())
     return [run[part] for part in runs(~(near_glitch | slow))]
-
-
-def _within(columns: Columns, span_s: float) -> tuple[Rows, Rows]:
-    """Return the first and last row within `span_s` of each row."""
-    time = columns.time
-    return np.searchsorted(time, time - span_s), np.searchsorted(time, time + span_s, "right") - 1
-
-
-def _speed_mps(columns: Columns) -> Real:
-    position = np.append(0, np.cumsum(columns.steps_m()))
-    first, last = _within(columns, _SPEED_SPAN_S)
-    first, last = np.maximum(first - 1, 0), np.minimum(last + 1, len(position) - 1)
-    span_s = columns.time[last] - columns.time[first]
-    return np.asarray(np.abs(position[last] - position[first]) / span_s)
