@@ -15,6 +15,9 @@ ROS := $(ROS_DISTRO)
 VENV_OPTIONS := --system-site-packages
 endif
 
+# NumPy's annotations change with each release, so mypy reads those of one, whatever Python runs.
+NUMPY_FOR_MYPY := numpy==2.4.6
+
 # Marks what has been installed. Sourcing another ROS 2 starts the environment afresh.
 DONE := $(VENV)/installed-for-$(ROS)
 
@@ -29,7 +32,7 @@ test: lint
 lint: $(DONE)/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
+	PYTHONPATH=$(VENV)/typing $(BIN)/mypy
 	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(DONE)/bench
@@ -53,6 +56,8 @@ $(DONE)/demo: $(DONE)/venv setup.py requirements/ros.txt
 
 $(DONE)/dev: $(DONE)/demo requirements/dev.txt
 	$(INSTALL) --editable ".[all,test]" --requirement requirements/dev.txt
+	$(INSTALL) --target $(VENV)/typing --upgrade --no-deps --only-binary :all: \
+		--python-version 3.11 --ignore-requires-python $(NUMPY_FOR_MYPY)
 	touch $@
 
 $(DONE)/bench: $(DONE)/demo requirements/bench.txt

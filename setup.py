@@ -34,6 +34,7 @@ setup(
     packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
     package_data={
         PACKAGE: ["py.typed", "models/*", "models/*/*"],
+        f"{PACKAGE}.nodes": ["*.xml"],
         f"{PACKAGE}.report": ["*.css", "*.html", "*.js"],
     },
     data_files=[

@@ -51,7 +51,7 @@ jobs:
     name: make test with every extra
     runs-on: ubuntu-latest
     timeout-minutes: 45
-    container: python:3.12-bookworm
+    container: python:3.11-bookworm
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run

@@ -67,7 +67,9 @@ def _spin(kinds: tuple[str, ...], signals: list[int]) -> None:
     from rclpy.signals import SignalHandlerOptions
 
     from steam_cleaner.nodes.executor import FixExecutor
+    from steam_cleaner.nodes.middleware import hasten_recovery
 
+    hasten_recovery()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

@@ -23,6 +23,7 @@ from sensor_msgs.msg import NavSatFix
 from steam_cleaner.messages import Status
 from steam_cleaner.nodes import topics
 from steam_cleaner.nodes.heartbeat import FILTER, PREDICTOR
+from steam_cleaner.nodes.middleware import PROFILE_VARIABLES
 from steam_cleaner.nodes.readiness import Readiness
 
 THREE_NODES = (FILTER, PREDICTOR, "diagnostics_node")
@@ -32,8 +33,7 @@ _DOMAINS = range(50, 100)
 
 _WAYS_OUT = (
     "CYCLONEDDS_URI",
-    "FASTDDS_DEFAULT_PROFILES_FILE",
-    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    *PROFILE_VARIABLES.values(),
     "ROS_DISCOVERY_SERVER",
     "ROS_STATIC_PEERS",
 )
