@@ -1,6 +1,7 @@
 """A receiver and a consumer on either side of real nodes, over real DDS."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -72,10 +73,10 @@ class Rig(Sandbox):
 
     def connect(self, *stages, source="fix", sink="fix/clean", namespace="", reliable=False):
         """Return a function that sends messages in, and returns what comes out for them."""
-        publisher = (
+        publisher = self._driver = (
             self.node.create_publisher(NavSatFix, source, 100) if reliable else self.driver(source)
         )
-        heard = self.collect(sink)
+        heard = self._heard = self.collect(sink)
         self.wait_for_chain(*stages, namespace=namespace)
         self.wait_for(publisher.get_subscription_count)
 
@@ -88,6 +89,15 @@ class Rig(Sandbox):
             return list(heard)
 
         return send
+
+    def wait_for_service(self, receiver):
+        """Send good fixes until one comes out. A killed node counts as connected for a while."""
+        for _ in range(300):
+            self._driver.publish(message := receiver.fix())
+            with suppress(TimeoutError):
+                self.wait_for(lambda sent=message: sent in self._heard, timeout_s=0.2)
+                return
+        raise TimeoutError("the chain did not come back")
 
     def call(self, service_type, name, **request):
         client = self.node.create_client(service_type, name)

@@ -78,7 +78,7 @@ def test_a_killed_node_is_respawned(rig, receiver, victim):
     [pid] = re.findall(rf"{victim}-\d\]: process started with pid \[(\d+)", rig.output(process))
     os.kill(int(pid), signal.SIGKILL)
     rig.wait_for(lambda: health["nodes"].values[f"{victim} restarts"] == "1")
-    rig.wait_for_chain()
+    rig.wait_for_service(receiver)
 
     assert receiver.off_track_m(send([*receiver.cruise(), receiver.spike()])[-1]) < 5
     interrupt(rig, process, 3)
