@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from steam_cleaner.core.detector import Opinion, judge, network_opinion
+from steam_cleaner.core.detector import judge
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, Fix, Result
 from steam_cleaner.core.model import Model, load_model
+from steam_cleaner.core.opinion import Opinion, network_opinion
 from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.core.predictor import Predictor
 from steam_cleaner.core.stream import Stream
@@ -16,6 +17,7 @@ MOST_SOURCES = 8
 """Receivers tracked at once. A further one displaces the oldest."""
 
 _ALL_GOOD_MONITORED = Verdict(monitor_only=True)
+_DEFECTS = (Finding.INVALID, Finding.NO_FIX, Finding.LATE)
 _PASSED = Result(Fix(0.0, 0.0, 0.0))[1:]
 
 
@@ -86,9 +88,9 @@ class Cleaner:
             return self._pass(source, fix, verdict)
         if stream.duplicate and verdict.flagged == source.last.verdict.flagged:
             return _again(source.last, fix, verdict.monitor_only)
-        if stream.defect and verdict.horizontal < Finding.FROZEN:  # no filter has seen this fix
+        if stream.defect and verdict.horizontal not in _DEFECTS:  # no filter has seen this fix
             verdict = Verdict(stream.defect, Finding.INVALID, verdict.monitor_only)
-        elif not stream.has_altitude and FIRST_FLAGGED <= verdict.vertical:
+        elif not stream.has_altitude and verdict.vertical >= FIRST_FLAGGED:
             verdict = verdict._replace(vertical=Finding.INVALID)
         return self._resolve(source, fix, verdict, 0.0)
 

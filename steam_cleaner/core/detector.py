@@ -1,36 +1,22 @@
-"""The verdict on a fix: a network's opinion, inside physical rules that hold whatever it says."""
+"""The verdict on a fix: the network's opinion, inside the physical checks and the time limits."""
 
-from collections.abc import Callable
-from math import exp, hypot
+from math import exp
 
-from steam_cleaner.core.features import Suspect
-from steam_cleaner.core.network import Network
+from steam_cleaner.core import checks
+from steam_cleaner.core.opinion import Opinion
 from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.core.stream import Stream
-from steam_cleaner.core.track import SMALLEST_STALE_M, Track
+from steam_cleaner.core.suspect import Suspect
+from steam_cleaner.core.track import ROUNDING_S, Track
 from steam_cleaner.core.verdict import Finding, Verdict
 
-Opinion = Callable[[Suspect], tuple[float, float]]
-"""Gives the log odds that a fix is bad, and that the receiver's step to it is real motion."""
-
-LEAST_SIGMAS = 2.0
-"""A miss inside this many sigmas of the forecast is no evidence of a fault."""
-CRUISE_SPEED_MPS = 3.0
-"""A slower vehicle may really have stopped, so its repeated position is believed in the end."""
 LONGEST_SILENCE_S = 4.0
 """After this long with no fresh fix, or the blind limit if longer, the next is believed."""
 
-_CIRCLE_95 = 2.448  # sigmas that hold 95% of a round normal distribution
-_SHARP_IMPROVEMENT = 4.0  # in stated accuracy, at which the receiver knows better than we did
-_AGREEMENT_SIGMAS = 4.0  # beyond this, going back to the receiver is a jump in our output
-
-
-def network_opinion(network: Network) -> Opinion:
-    def opinion(suspect: Suspect) -> tuple[float, float]:
-        bad, moving = network(suspect.features()).tolist()
-        return bad, moving
-
-    return opinion
+# A steady offset that the network is sure of is not put to it again at every fix.
+_SURE_LOG_ODDS = 2.0
+_SURE_FOR_S = 0.7
+_SURE_AFTER_STEPS = 2
 
 
 def judge(stream: Stream, parameters: Parameters, opinion: Opinion) -> tuple[Verdict, float]:
@@ -68,66 +54,54 @@ def _judge_altitude(
 def _judge_track(
     stream: Stream, track: Track, parameters: Parameters, opinion: Opinion
 ) -> tuple[Finding, float]:
-    if track.plain:
-        return Finding.GOOD, 0.0
+    """Settle what needs no network, cheapest first, and put the rest to `opinion`."""
     is_horizontal = track is stream.horizontal
-    if is_horizontal and stream.completes_torn and abs(track.offset) < SMALLEST_STALE_M:
+    if track.plain or (is_horizontal and stream.completes_torn and not track.displaced):
         return Finding.GOOD, 0.0
+    wall_s, episode = stream.clock.wall_s, track.episode
     repeats = is_horizontal and stream.repeats
-    if repeats and track.episode and abs(track.history.velocity) >= CRUISE_SPEED_MPS:
+    overdue = wall_s - track.believed_wall_s > parameters.max_repair_duration + ROUNDING_S
+    if episode and repeats and episode.frozen:
         return Finding.FROZEN, 1.0
+    if episode and track.plain_step and wall_s < episode.sure_until_s and not overdue:
+        return Finding.OFFSET, 1.0
 
-    wall_s = stream.clock.wall_s
     suspect = Suspect(stream, track)
+    if checks.unremarkable(suspect):
+        return Finding.GOOD, 0.0
+    if repeats and checks.stopped_dead(suspect):
+        return Finding.FROZEN, 1.0
     if wall_s - track.fresh_wall_s > max(parameters.max_blind_duration, LONGEST_SILENCE_S):
-        return Finding.GOOD if suspect.sigmas < 2 * _AGREEMENT_SIGMAS else Finding.RETURNED, 0.0
+        return Finding.GOOD if suspect.sigmas < checks.REACHABLE_SIGMAS else Finding.RETURNED, 0.0
 
     bad, moving = opinion(suspect)
     score = 1 / (1 + exp(-max(-30.0, min(bad, 30.0))))
-    overdue = wall_s - track.believed_wall_s > parameters.max_repair_duration + 1e-6
-    if bad <= 0 or _must_believe(suspect):
+    if checks.must_believe(suspect) or (
+        bad <= 0 and not (repeats and checks.just_stopped(suspect))
+    ):
         return _believed(suspect, moving > 0), min(score, 0.5)
-    if repeats and not track.stray and abs(track.offset) < SMALLEST_STALE_M:
-        parked = abs(track.history.velocity) < CRUISE_SPEED_MPS
-        if parked and not track.can_repair(Finding.FROZEN, parameters):
-            return _believed(suspect, moving=True), score
-        return Finding.FROZEN, score
+    if repeats and not (track.stray or track.displaced):
+        if track.can_repair(Finding.FROZEN, parameters) or track.cruising:
+            return Finding.FROZEN, score
+        return _believed(suspect, moving=True), score  # it may well be parked
     if overdue:
         return _believed(suspect, moving > 0), score
-    if is_horizontal and _is_torn(suspect):
-        return Finding.TORN, score
-    displaced = track.stray is not None or abs(track.offset) >= SMALLEST_STALE_M
-    return Finding.OFFSET if moving > 0 and displaced else Finding.JUMP, score
+    if episode:
+        steady = episode.steps >= _SURE_AFTER_STEPS and not (track.stray or track.stale)
+        sure = steady and min(bad, moving) > _SURE_LOG_ODDS
+        episode.sure_until_s = wall_s + _SURE_FOR_S if sure else 0.0
+    return doubted(suspect, moving > 0), score
 
 
-def _must_believe(suspect: Suspect) -> bool:
-    """Whether the fix is too near the forecast, or too honest about its error, to be replaced."""
-    track, miss_m = suspect.track, suspect.miss_m
-    if track.stale:
-        return miss_m < SMALLEST_STALE_M
-    if miss_m < track.smallest_jump_m or (suspect.sigmas < LEAST_SIGMAS and not track.episode):
-        return True
-    stated_m, anchor_m = suspect.stated_m, suspect.anchor_stated_m
-    if not stated_m:
-        return False
-    only_coarse = miss_m <= _CIRCLE_95 * stated_m and hypot(anchor_m, suspect.sigma_m) >= stated_m
-    recovered = anchor_m >= _SHARP_IMPROVEMENT * stated_m and miss_m <= 2 * _CIRCLE_95 * anchor_m
-    return only_coarse or recovered
-
-
-def _is_torn(suspect: Suspect) -> bool:
-    stream = suspect.stream
-    return (
-        stream.lat_stale != stream.lon_stale
-        and suspect.sigmas_along(stream.fresh_axis()) < 2 * _AGREEMENT_SIGMAS
-        and abs(suspect.track.offset) < SMALLEST_STALE_M
-    )
+def doubted(suspect: Suspect, moving: bool) -> Finding:
+    """Name a fresh fix that is not believed."""
+    track = suspect.track
+    if checks.is_torn(suspect):
+        return Finding.TORN
+    return Finding.OFFSET if moving and (track.stray or track.displaced) else Finding.JUMP
 
 
 def _believed(suspect: Suspect, moving: bool) -> Finding:
-    """Name a believed fix. It is a re-anchoring if our output jumps from a repair to it."""
-    track = suspect.track
-    disputed = track.episode is not None and track.episode.jumps > 0
-    if disputed and suspect.miss_m > track.smallest_jump_m and suspect.sigmas > _AGREEMENT_SIGMAS:
+    if checks.far_from_repairs(suspect):
         return Finding.REANCHORED if moving else Finding.REANCHORED_BY_JUMP
     return Finding.GOOD if moving else Finding.RETURNED

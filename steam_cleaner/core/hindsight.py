@@ -6,7 +6,8 @@ flight at the time, but each can be searched for once the jump says what to look
 """
 
 from bisect import bisect_left
-from math import asinh, log
+from cmath import phase
+from math import asinh, exp, log, sinh
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +17,30 @@ from steam_cleaner.core.history import History
 MEMORY_S = 20.0
 
 _MOST_POINTS = 240
-_STRIDES = (1, 2, 4)  # in fixes: short for a smooth receiver, long for a noisy one
+STRIDES = (1, 2, 4)  # in fixes: short for a smooth receiver, long for a noisy one
 _BASELINE_LAGS = (1, 2, 4, 8)
 _NEIGHBOURS = np.array([1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1]) / 8  # leaves out an event's own echo
+_FAST_MPS = 12.0
+_HALTED = 4.0  # times slower than before
+_SAME_COURSE_RAD = 0.3
+_COURSES = 24  # that are tried, at most
 _NOISE_FLOOR = 1e-5
 
-_MATCH_NAMES = ("match", "age", "clarity", "size")
+_MATCH_NAMES = ("match", "evidence", "age", "clarity", "size", "noise")
 FEATURE_NAMES = (
-    *(f"kink_{stride}_{name}" for stride in _STRIDES for name in _MATCH_NAMES),
+    *(f"kink_{stride}_{name}" for stride in STRIDES for name in _MATCH_NAMES),
     *(f"step_{name}" for name in _MATCH_NAMES),
     *(f"detour_{lag}_{axis}" for lag in _BASELINE_LAGS for axis in ("along", "across")),
+    "coast_match",
+    "coast_age",
+    "slowed",
 )
-KINK_SIZES = tuple(FEATURE_NAMES.index(f"kink_{stride}_size") for stride in _STRIDES)
+_KINK_SIZES = tuple(FEATURE_NAMES.index(f"kink_{stride}_size") for stride in STRIDES)
+
+
+def best_kinks(features: list[float]) -> list[tuple[float, float]]:
+    """Return the size and the noise, in m/s, of the kink that `look_back` found at each stride."""
+    return [(sinh(features[index]) / 10, exp(features[index + 1])) for index in _KINK_SIZES]
 
 
 def look_back(history: History, now_s: float, jump: complex, displacement: complex) -> list[float]:
@@ -38,7 +51,7 @@ def look_back(history: History, now_s: float, jump: complex, displacement: compl
     points = np.array(history.points[first:]) * (size_m / jump)  # the jump is now along +x
 
     features: list[float] = []
-    for stride in _STRIDES:
+    for stride in STRIDES:
         if len(points) <= 4 * stride:
             features += [0.0] * len(_MATCH_NAMES)
             continue
@@ -56,7 +69,59 @@ def look_back(history: History, now_s: float, jump: complex, displacement: compl
         features += _best_match(step, np.full(len(step), -size_m), age_s[2:-1])
     else:
         features += [0.0] * len(_MATCH_NAMES)
-    return features + _detours(history, now_s, jump, displacement)
+    features += _detours(history, now_s, jump, displacement)
+    if len(points) < 3:
+        return [*features, 0.0, 0.0, 0.0]
+
+    # A receiver that lost lock and drifted to a halt comes back where its earlier motion led.
+    velocity = (points[2:] - points[:-2]) / (age_s[:-2] - age_s[2:])
+    landed = points[-1] + displacement * (size_m / jump) + size_m
+    distance = np.abs(points[2:] + velocity * age_s[2:] - landed)
+    best = int(distance.argmin())
+    slowed = (abs(velocity[best]) + 0.5) / (abs(velocity[-1]) + 0.5)
+    return [*features, log(distance[best] / size_m + 0.05), log(age_s[best + 2] + 0.1), log(slowed)]
+
+
+def resumes_course(history: History, now_s: float, jump: complex) -> bool:
+    """Whether a fast vehicle seems to have halted, and `jump` leads on along its former course.
+
+    That is what a receiver does when it loses the sky, drifts to a stop, and finds itself again.
+    """
+    least_mps = max(_FAST_MPS, _HALTED * abs(history.velocity))
+    times = history.times
+    first = max(bisect_left(times, now_s - MEMORY_S), 1)
+    for end in range(len(times) - 1, first, -1 - (len(times) - first) // _COURSES):
+        velocity = history.mean_velocity(end)
+        reaches = abs(velocity) > max(least_mps, abs(jump) / (now_s - times[end] + 1e-3))
+        if reaches and abs(phase(jump / velocity)) < _SAME_COURSE_RAD:
+            return True
+    return False
+
+
+def kinks_after(history: History, steps: int) -> list[complex | None]:
+    """Return the change of velocity across a jump `steps` ago, less the trend on both sides.
+
+    There is one for each stride, or None if that needs more steps.
+    """
+    times, points = history.times, history.points
+    landed = len(points) - 1 - steps
+
+    def chord(start: int, end: int) -> tuple[float, complex]:
+        span_s = times[end] - times[start]
+        return times[start] + span_s / 2, (points[end] - points[start]) / span_s
+
+    kinks: list[complex | None] = []
+    for stride in STRIDES:
+        left = landed - 1
+        if steps < 2 * stride or left < 2 * stride:
+            kinks.append(None)
+            continue
+        (t0, v0), (t1, v1), (t2, v2), (t3, v3) = (
+            chord(start, start + stride)
+            for start in (left - 2 * stride, left - stride, landed, landed + stride)
+        )
+        kinks.append(v2 - v1 - ((v1 - v0) / (t1 - t0) + (v3 - v2) / (t3 - t2)) * (t2 - t1) / 2)
+    return kinks
 
 
 def _excess(values: NDArray[np.complex128], stride: int) -> NDArray[np.complex128]:
@@ -76,9 +141,11 @@ def _best_match(
     best = int(odds.argmax())
     return [
         log(odds[best]),
+        log(odds.dot(odds * odds) / len(odds)) / 3,
         log(ages_s[best] + 0.1),
-        min(float(np.log1p(sought * sought / noise).mean()), 10.0),
+        min(float(np.log1p(sought * sought / noise).sum()) / len(odds), 10.0),
         asinh(-10 * sought[best]),
+        log(noise[-1]) / 2,
     ]
 
 

@@ -1,5 +1,6 @@
 """The vehicle's measured motion, free of the receiver's jumps, and how rough it usually is."""
 
+from bisect import bisect_left
 from math import hypot, log
 
 from steam_cleaner.core.forecast import Window
@@ -88,6 +89,13 @@ class History:
         if self.ready:  # a stamp may be wrong by a whole step
             allowed_m += abs(self.velocity) * chord_s
         return len(self.times) > 1 and slip_m > allowed_m
+
+    def mean_velocity(self, end: int) -> complex:
+        """Return the velocity over about the second that ends at a point, to see through noise."""
+        times, points = self.times, self.points
+        end %= len(times)
+        start = min(bisect_left(times, times[end] - 1.0), end - 1)
+        return (points[end] - points[start]) / (times[end] - times[start])
 
     def move(self, origin: complex, turn: complex) -> None:
         """Follow a change of frame: put the last point at `origin`, and rotate by `turn`."""

@@ -40,9 +40,8 @@ class Network:
             values = values.dot(weights)
             values += bias
             np.maximum(values, _ZERO, out=values)
-        values = values.dot(last_weights)
-        values += last_bias
-        return values
+        outputs: Array = values.dot(last_weights) + last_bias
+        return outputs
 
 
 _ZERO = np.zeros((), np.float32)

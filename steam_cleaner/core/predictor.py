@@ -33,7 +33,7 @@ class Widening:
     def apply(self, sigma_m: float, wall_s: float) -> float:
         """Widen a stated sigma by the jump at first, and then by ever less."""
         left = 1 - (wall_s - self._started_s) / WIDENING_S
-        if left <= 0:
+        if not 0 < left <= 1:  # or the clock has started afresh
             self.jump_m = 0.0
         if not self.jump_m:
             return sigma_m
@@ -138,7 +138,10 @@ class Predictor:
 
 def _complete(eph: float, epv: float) -> tuple[float, float]:
     """A covariance that we write is positive on every axis, since 0 reads as total trust."""
-    return eph if 0 < eph < inf else UNSTATED_ACCURACY_M, epv if 0 < epv < inf else UNSTATED_ACCURACY_M
+    return (
+        eph if 0 < eph < inf else UNSTATED_ACCURACY_M,
+        epv if 0 < epv < inf else UNSTATED_ACCURACY_M,
+    )
 
 
 def rejected(fix: Fix, verdict: Verdict, score: float) -> Result:

@@ -1,13 +1,14 @@
 """The state kept for one receiver: its clock, its local frame, and a track for each channel."""
 
-from collections import Counter
-from math import nan
+from collections import Counter, deque
+from math import cos, nan, radians
+from operator import sub
 
 from steam_cleaner.core.fix import STATUS_UNKNOWN, Fix
 from steam_cleaner.core.geodesy import Frame
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.timing import Clock
-from steam_cleaner.core.track import Track
+from steam_cleaner.core.track import SMALLEST_STALE_M, Track
 from steam_cleaner.core.verdict import FIRST_FLAGGED, Finding, Verdict
 
 HIGHEST_ALTITUDE_M = 100_000.0
@@ -18,6 +19,9 @@ _EPV_PER_EPH = 1.5  # typical of GNSS geometry
 _FRAME_RADIUS_M = 20_000.0
 _NULL_ISLAND_DEG = 0.002  # 0,0 is a real place only for a vehicle that was just this near it
 _STALE_MEMORY = 1 / 32
+_GRAIN_FIXES = 24
+_NO_GRAIN_DEG = 3e-9  # any smaller difference is the rounding of our own arithmetic
+_METRES_PER_DEGREE = 111_000.0
 _LATEST_S = 5.0  # a stamp further back is a new timeline, not a late fix
 _NOTHING = Fix(nan, nan, nan)
 
@@ -46,6 +50,7 @@ class Stream:
         self.lat_stale = self.lon_stale = False
         self.stale_share = self.repeat_share = 0.0
         """How often one coordinate, and both, have lately repeated."""
+        self._recent: deque[Fix] = deque(maxlen=_GRAIN_FIXES)
         self.moved_wall_s, self.moving_velocity = 0.0, 0j
         """When the position last changed, and the velocity then."""
 
@@ -72,7 +77,7 @@ class Stream:
             if not self._leapt_back(raw):
                 return self._observe_late(fix, interval_s, raw)
             interval_s = clock.period_s
-        self.late = self.completes_torn = False
+        completed, self.late, self.completes_torn = self.completes_torn, False, False
         elapsed_s = clock.elapsed(interval_s)
         if self.defect:
             clock.advance(fix, interval_s, elapsed_s, 0j)
@@ -80,16 +85,18 @@ class Stream:
 
         step = raw - horizontal.raw
         lat_stale, lon_stale = lat == previous.lat, lon == previous.lon
-        stale = lat_stale or lon_stale
+        stale = (lat_stale or lon_stale) and self._should_have_moved(lat_stale, lon_stale)
         plain = horizontal.observe(raw, stale, clock.now_s + elapsed_s)
         if horizontal.surprise >= 1:
             swapped = lat_stale == self.lon_stale != lon_stale == self.lat_stale
-            elapsed_s = self._retime(interval_s, elapsed_s, swapped)
+            elapsed_s = self._retime(interval_s, elapsed_s, swapped and not completed)
             plain = horizontal.observe(raw, stale, clock.now_s + elapsed_s)
+        if plain and lat_stale and lon_stale and horizontal.history.ready and horizontal.cruising:
+            plain = horizontal.plain = False
         self.lat_stale, self.lon_stale = lat_stale, lon_stale
         if clock.advance(fix, interval_s, elapsed_s, step):
             self._notices["clock_jump"] += 1
-        if clock.stamps_stuck:
+        if clock.stamps_stuck and previous is last:
             self._notices["stamps_unusable"] += 1
         if self.has_altitude:
             return self.vertical.observe(complex(alt), False, clock.now_s) and plain
@@ -124,6 +131,25 @@ class Stream:
         east = self.frame.east_at(self.fix.lat, self.fix.lon)
         return east if self.lat_stale else east * 1j
 
+    def _grain_m(self, of_lat: bool) -> float:
+        """Return the coarsest rounding that a coordinate can have, going by its recent steps."""
+        values = [fix.lat if of_lat else fix.lon for fix in self._recent]
+        steps = list(map(sub, values[1:], values))
+        changes = map(abs, [*steps, *map(sub, steps[1:], steps)])
+        grain_deg = min((change for change in changes if change > _NO_GRAIN_DEG), default=1e-4)
+        return grain_deg * _METRES_PER_DEGREE * (1 if of_lat else cos(radians(self.fix.lat)))
+
+    def stale_grains(self) -> float:
+        """Return the step that a stale coordinate should have made, in units of its rounding.
+
+        A coordinate repeats by chance only if this is small.
+        """
+        step = self.horizontal.history.velocity * self.clock.period_s
+        return max(
+            abs(step.imag) / self._grain_m(of_lat=True) if self.lat_stale else 0.0,
+            abs(step.real) / self._grain_m(of_lat=False) if self.lon_stale else 0.0,
+        )
+
     def accuracies(self, track: Track) -> tuple[float, float]:
         """Return the stated accuracy of this fix and of the anchor on a channel. 0 is unknown."""
         is_altitude = track is self.vertical
@@ -131,6 +157,7 @@ class Stream:
 
     def _after_valid_fix(self) -> None:
         horizontal = self.horizontal
+        self._recent.append(self.fix)
         repeats = self.lat_stale and self.lon_stale
         self.stale_share += ((self.lat_stale != self.lon_stale) - self.stale_share) * _STALE_MEMORY
         self.repeat_share += (repeats - self.repeat_share) * _STALE_MEMORY
@@ -149,6 +176,16 @@ class Stream:
             return Finding.INVALID
         nearby = abs(self.anchor.lat) + abs(self.anchor.lon) < _NULL_ISLAND_DEG
         return Finding.INVALID if fix.lat == 0 == fix.lon and not nearby else None
+
+    def _should_have_moved(self, lat_stale: bool, lon_stale: bool) -> bool:
+        """A flight due north has a constant longitude, and that is not stale."""
+        if lat_stale and lon_stale:
+            return True
+        history = self.horizontal.history
+        if self.horizontal.episode and self.horizontal.displaced:
+            return False  # a fix that is wrong in both coordinates is not torn
+        step = history.velocity * self.clock.period_s
+        return abs(step.imag if lat_stale else step.real) > SMALLEST_STALE_M / 2
 
     def _misfit(self, raw: complex, elapsed_s: float) -> float:
         """How surprising `raw` would be, `elapsed_s` after the last fix."""

@@ -19,6 +19,7 @@ _EVEN = 0.005  # stamps this close to a tick, as a share of the period, are take
 _ROUND_UP_FROM = 0.65  # stamps come late more often than early
 _LAG_MEMORY = 0.85
 _EVIDENCE_MEMORY = 0.97
+_STEADY_JITTER = 0.25  # a less steady stream has no tick for a stamp to leap from
 _LEAP_TICKS = 1.5  # a stamp that is wrong by more than this has leapt; it is not jitter
 
 
@@ -61,9 +62,10 @@ class Clock:
             return interval_s if interval_s < LONGEST_INTERVAL_S else LONGEST_INTERVAL_S
         if repeats and not self.stamps_stuck and fix.time == self._stamp_s != 0:
             return 0.0
+        lone = self._count and not self.stamps_stuck  # one repeated stamp is taken as one tick
         self.stamps_stuck = self.wall_s > 0
         waited_s = fix.received - self._received_s
-        if not 0 <= waited_s < 1e30:
+        if lone or not 0 <= waited_s < 1e30:
             return self.period_s
         if repeats and waited_s < self.period_s / 4 and self._count:
             return 0.0
@@ -76,6 +78,8 @@ class Clock:
     def alternatives(self, interval_s: float) -> tuple[float, ...]:
         """Return other spans that `interval_s` could stand for, if a stamp is wrong."""
         period_s, ticks_s = self.period_s, self._ticks(interval_s + self._lag_s)
+        if self.jitter < _EVEN and abs(interval_s - ticks_s) < _EVEN * period_s:
+            return (period_s,)  # stamps so even are wrong only when the clock itself is set
         return interval_s, period_s, ticks_s, ticks_s + period_s, max(ticks_s - period_s, period_s)
 
     def advance(self, fix: Fix, interval_s: float, elapsed_s: float, step: complex) -> bool:
@@ -99,10 +103,10 @@ class Clock:
         self._count += 1
         if self._count < _RECENT or not self._count % _RECENT:
             self._check_rate()
-        return leapt
+        return leapt and self._count > _RECENT // 2 and self.jitter < _STEADY_JITTER
 
     def _ticks(self, interval_s: float) -> float:
-        return (int(interval_s / self.period_s + 1 - _ROUND_UP_FROM) or 1) * self.period_s
+        return max(int(interval_s / self.period_s + 1 - _ROUND_UP_FROM), 1) * self.period_s
 
     def _learn_jitter(self, interval_s: float, elapsed_s: float, step: complex) -> None:
         period_s, ticks_s = self.period_s, self._ticks(elapsed_s)
@@ -126,4 +130,4 @@ class Clock:
     def _check_rate(self) -> None:
         median_s = sorted(self._intervals)[len(self._intervals) // 2]
         if self._count < _RECENT or abs(median_s / self.period_s - 1) > _RATE_CHANGE:
-            self.period_s, self._period_weight = median_s, 0
+            self.period_s, self._period_weight, self._lag_s = median_s, 0, 0.0

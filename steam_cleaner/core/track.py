@@ -5,10 +5,11 @@ with the vehicle, so its steps go on feeding the history while `shift` holds our
 Altitude runs through the same code, as a position that never leaves the real axis.
 """
 
-from dataclasses import dataclass, field
-from math import log, sqrt
+from math import exp, log, sqrt
 from typing import NamedTuple
 
+from steam_cleaner.core.corrections import given_one_axis, through_scatter
+from steam_cleaner.core.episode import Episode, Onset, Stray
 from steam_cleaner.core.forecast import LONGEST_HORIZON_S, Forecast
 from steam_cleaner.core.history import History
 from steam_cleaner.core.model import Model
@@ -22,44 +23,25 @@ SMALLEST_ALTITUDE_JUMP_M = 2.5
 SMALLEST_STALE_M = 0.1
 """A coordinate that repeats exactly is evidence in itself, so a smaller miss counts."""
 
+CRUISE_SPEED_MPS = 3.0
+"""A slower vehicle may really have stopped, so its repeated position is believed in the end."""
+ROUNDING_S = 1e-6
+"""Allowed on a time limit, so that sums of stamps do not miss it by their last digit."""
+
 _BRIDGE_HINDSIGHT = 0.4  # share of the velocity error after a jump that built up during it
 _BRIDGE_VARIANCE = 0.6  # what that hindsight leaves of the forecast's variance
 _WANDER_M2_PER_S = 0.1  # an offset is never quite constant
+_SLIDING_SHARE = 0.15  # of a change of velocity at the jump, that may be the fault's own
 _SAME_OFFSET_ODDS = 4.0  # -2 log odds against a new offset, where the old one fits as well
+_OTHER_PLACE_M = 50_000.0
 _FORMER_TRACKS = 8
-_ROUNDING_S = 1e-6
+_TROUBLE_MEMORY_S = 30.0
 _DISPUTES = (Finding.JUMP, Finding.OFFSET, Finding.TORN)  # a fresh, valid fix that we doubt
 
 
 class Estimate(NamedTuple):
     position: complex
     sigma_m: float
-
-
-class Stray(NamedTuple):
-    """A fix that real motion did not lead to. The next one may still follow on from it."""
-
-    time_s: float
-    raw: complex
-    forecast: Forecast
-    believed: bool
-
-
-@dataclass
-class Episode:
-    """One unbroken run of fixes that were not believed."""
-
-    jumps: int = 0
-    last_miss: complex = 0j
-    carried_variance_m2: float = 0.0
-    kink_mps: complex = 0j
-    """How the receiver's velocity changed across its latest jump, beyond the forecast."""
-    kink_sigma_mps: float = 0.0
-    scatter: list[tuple[complex, float]] = field(default_factory=list)
-    """Each miss since the last usable motion, with the forecast's sigma at the time."""
-    first_miss: complex = 0j
-    first_velocity: complex = 0j
-    first_time_s: float = 0.0
 
 
 class Track:
@@ -74,7 +56,10 @@ class Track:
         """The fix being judged."""
         self.stale = False
         """Whether a coordinate of it is an exact repeat."""
-        self.surprise, self.plain = 0.0, True
+        self.surprise = 0.0
+        """How far its step is from a straight line. Below 1 is unremarkable."""
+        self.plain = True
+        """Whether it plainly follows on from a believed fix."""
         self.link = 0j
         """The receiver's position at the history's last point."""
         self.shift = 0j
@@ -85,7 +70,9 @@ class Track:
         """When and how far our position has lately jumped, so that a return can be recognised."""
         self.hindsight: tuple[complex, list[float]] = 0j, []
         """The detector's latest search of the history, and the jump that it was for."""
+        self._troubles = 0.0, 0.0
         self.believed_wall_s = self.linked_wall_s = self.fresh_wall_s = 0.0
+        """When a fix was last believed, last gave usable motion, and last was fresh and valid."""
         self._forecast_s, self._forecast = -1.0, Forecast(0j, 1 + 0j, 0.0, 0.0)
 
     def observe(self, raw: complex, stale: bool, now_s: float) -> bool:
@@ -108,6 +95,12 @@ class Track:
         return self.surprise < 1
 
     @property
+    def troubles(self) -> float:
+        """A fading count of recent episodes and jumps."""
+        count, at_s = self._troubles
+        return count * exp((at_s - self.clock.now_s) / _TROUBLE_MEMORY_S)
+
+    @property
     def horizon_s(self) -> float:
         return max(self.clock.now_s - self.history.times[-1], 1e-3)
 
@@ -115,6 +108,14 @@ class Track:
     def offset(self) -> complex:
         """How far the receiver was displaced when it last gave usable motion."""
         return self.link - self.history.points[-1] - self.shift
+
+    @property
+    def displaced(self) -> bool:
+        return abs(self.offset) >= SMALLEST_STALE_M
+
+    @property
+    def cruising(self) -> bool:
+        return abs(self.history.mean_velocity(-1)) >= CRUISE_SPEED_MPS
 
     @property
     def forecast(self) -> Forecast:
@@ -149,7 +150,7 @@ class Track:
         stray = self.stray
         if stray is None or stray.time_s >= self.clock.now_s:
             return None
-        if not believed and abs(self.offset) < SMALLEST_STALE_M:
+        if not believed and not self.displaced:
             return stray
         old, new = _misfit(*self.slip_from_link()), _misfit(*self.slip_from_stray(stray))
         return stray if old > new + _SAME_OFFSET_ODDS else None
@@ -160,7 +161,7 @@ class Track:
             return False
         if finding is Finding.OFFSET:
             return True
-        wall_s = self.clock.wall_s - _ROUNDING_S
+        wall_s = self.clock.wall_s - ROUNDING_S
         if (
             finding not in _DISPUTES
             and wall_s - self.believed_wall_s > parameters.max_repair_duration
@@ -175,20 +176,23 @@ class Track:
         """Return the repair for a flagged fix. `fresh_axis` is the sound axis of a torn one."""
         if finding is Finding.OFFSET:
             point, variance_m2 = self._carry(self.continued_stray(believed=False))
+            if (episode := self.episode) and episode.onset:  # the offset may be sliding
+                sliding_mps = _SLIDING_SHARE * abs(episode.kink_mps)
+                variance_m2 += (sliding_mps * (self.clock.now_s - episode.onset.time_s)) ** 2
             return Estimate(point + self.shift, sqrt(variance_m2))
         forecast, expected = self.forecast, self.expected
         correction, variance_m2 = 0j, forecast.sigma_m**2
         if finding is Finding.TORN:
-            correction, variance_m2 = _given_one_axis(forecast, self.raw - expected, fresh_axis)
+            correction, variance_m2 = given_one_axis(forecast, self.raw - expected, fresh_axis)
         elif finding is Finding.JUMP:
             earlier = self.episode.scatter if self.episode else []
-            correction = _through_scatter([*earlier, (self.raw - expected, forecast.sigma_m)])
+            correction = through_scatter([*earlier, (self.raw - expected, forecast.sigma_m)])
         return Estimate(expected + correction, sqrt(variance_m2 + self.carried_variance_m2))
 
     def accept(self) -> None:
         """Believe a fix that plainly follows on. This is the path that nearly every fix takes."""
         history, clock = self.history, self.clock
-        if not history.ready or clock.wall_s - self.linked_wall_s > LONGEST_HORIZON_S:
+        if self._lost():
             self._warm_up()
         history.append(clock.now_s, self.raw - self.shift)
         self.link = self.raw
@@ -196,22 +200,23 @@ class Track:
 
     def settle(self, finding: Finding) -> None:
         """Act on the finding for the fix last observed."""
-        history, wall_s = self.history, self.clock.wall_s
-        believed = finding < FIRST_FLAGGED
-        if believed and (not history.ready or wall_s - self.linked_wall_s > LONGEST_HORIZON_S):
+        if finding >= FIRST_FLAGGED:
+            if self.history.ready:
+                self._doubt(finding)
+        elif self._lost() or (finding is Finding.GOOD and not (self.episode or self.stray)):
             self.accept()
-        elif believed and finding is Finding.GOOD and not (self.episode or self.stray):
-            self.accept()
-        elif believed:
+        else:
             self._believe(moving=finding in (Finding.GOOD, Finding.REANCHORED))
-        elif history.ready:
-            self._doubt(finding)
 
     def move(self, raw: complex, turn: complex) -> None:
         """Follow a change of frame, just after a fix was accepted. `raw` is that fix anew."""
         self.history.move(raw, turn)
         self.raw, self.link, self.shift = raw, raw, 0j
         self.former = [(time_s, jump * turn) for time_s, jump in self.former]
+
+    def _lost(self) -> bool:
+        """Whether the history is too short, or too old, to lead anywhere."""
+        return not self.history.ready or self.clock.wall_s - self.linked_wall_s > LONGEST_HORIZON_S
 
     def _warm_up(self) -> None:
         if self.episode or self.clock.wall_s - self.linked_wall_s > LONGEST_HORIZON_S:
@@ -229,14 +234,26 @@ class Track:
             point = history.points[-1] + self.forecast.displacement
             self.stray = Stray(clock.now_s, self.raw, self.forecast, believed=True)
         jump = self.raw - point - self.shift
+        if abs(jump) > _OTHER_PLACE_M:  # so far off, our frame has been bending every step
+            history.restart()
+            self.accept()
+            return
         if abs(jump) > self.smallest_jump_m / 2:
             self.former = [*self.former[1 - _FORMER_TRACKS :], (clock.now_s, jump)]
         self.shift = self.raw - point
+        if not moving or (self.episode and self.episode.jumps):
+            self._troubles = self.troubles + 1, clock.now_s
         self.episode, self.hindsight = None, (0j, [])
         self.believed_wall_s = self.fresh_wall_s = clock.wall_s
 
     def _doubt(self, finding: Finding) -> None:
         episode = self.episode = self.episode or Episode()
+        if finding is Finding.FROZEN:
+            episode.frozen = episode.frozen or self.cruising
+        elif finding in _DISPUTES:
+            episode.frozen = False
+        if finding is not Finding.OFFSET:
+            episode.sure_until_s = 0.0
         if finding not in _DISPUTES:
             return
         clock = self.clock
@@ -251,12 +268,21 @@ class Track:
             self._follow(stray)
             episode.last_miss = self.offset
             episode.scatter.clear()
+            episode.steps += 1
             return
         episode.last_miss = self.raw - self.expected
         if not episode.jumps:
-            episode.first_miss, episode.first_time_s = episode.last_miss, clock.now_s
-            episode.first_velocity = self.forecast.displacement / self.horizon_s
+            forecast, history = self.forecast, self.history
+            episode.onset = Onset(
+                clock.now_s,
+                episode.last_miss,
+                history.points[-1] + forecast.displacement,
+                forecast.displacement / self.horizon_s,
+                forecast.sigma_m / self.horizon_s,
+                history.along_noise_m + history.cross_noise_m,
+            )
         episode.jumps += 1
+        episode.steps = 0
         if finding is Finding.JUMP:
             episode.scatter.append((episode.last_miss, self.forecast.sigma_m))
             self.stray = Stray(clock.now_s, self.raw, self.forecast, believed=False)
@@ -284,23 +310,3 @@ class Track:
 def _misfit(slip: complex, sigma_m: float) -> float:
     """Return -2 log likelihood, less a constant."""
     return (abs(slip) / sigma_m) ** 2 + 4 * log(sigma_m)
-
-
-def _given_one_axis(forecast: Forecast, miss: complex, axis: complex) -> tuple[complex, float]:
-    """Return the forecast's correction and variance, given that `miss` is real along `axis`."""
-    along_m2, cross_m2 = forecast.sigma_along_m**2, forecast.sigma_cross_m**2
-    turned = axis / forecast.heading
-    variance_m2 = along_m2 * turned.real**2 + cross_m2 * turned.imag**2
-    gain = complex(along_m2 * turned.real, cross_m2 * turned.imag) / variance_m2
-    return gain * forecast.heading * (miss / axis).real, along_m2 * cross_m2 / variance_m2
-
-
-def _through_scatter(scatter: list[tuple[complex, float]]) -> complex:
-    """Correct a blind forecast by scattered fixes, which are poor but not useless.
-
-    The forecast's error is taken to be one random vector that grows with its sigma.
-    """
-    noise_m2 = sum(abs(miss) ** 2 for miss, _ in scatter) / len(scatter)
-    pull = sum(miss * sigma_m for miss, sigma_m in scatter)
-    weight = sum(sigma_m * sigma_m for _, sigma_m in scatter)
-    return scatter[-1][1] * pull / (noise_m2 + weight) if len(scatter) > 1 else 0j

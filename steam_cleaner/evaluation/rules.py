@@ -4,10 +4,10 @@ import numpy as np
 
 from steam_cleaner.core import forecast
 from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.features import Suspect
 from steam_cleaner.core.model import Model, load_model
 from steam_cleaner.core.network import Network
 from steam_cleaner.core.parameters import Parameters
+from steam_cleaner.core.suspect import Suspect
 
 THRESHOLDS_SIGMAS = (3.0, 6.0, 12.0)
 """The limits to choose from, on a fix's miss and on its step's."""

@@ -16,14 +16,15 @@ from steam_cleaner.simulation.signals import chance, log_uniform
 _TRAINING_WEIGHTS: dict[Callable[[Stretch], None], float] = {
     shapes.spike: 2,
     shapes.scatter: 2,
-    shapes.offset: 3.5,
+    shapes.offset: 4,
     shapes.freeze: 2,
     shapes.torn: 2,
     shapes.dropout: 1.2,
-    shapes.run_off: 3,
+    shapes.run_off: 2.5,
     shapes.altitude_spike: 0.6,
     shapes.altitude_offset: 1,
     shapes.lag: 0.4,
+    shapes.lost_lock: 0.4,
     shapes.composed: 4,
 }
 _UNSEEN = (shapes.orbit, shapes.sawtooth, shapes.coarse, shapes.skew, shapes.hopping)
@@ -34,6 +35,7 @@ KINDS = tuple(shape.__name__ for shape in _TRAINING_WEIGHTS)
 UNSEEN_KINDS = tuple(shape.__name__ for shape in _UNSEEN)
 """Kinds that are kept out of training."""
 
+_MULTIPATH_WEIGHTS = {"spike": 6.0, "scatter": 1.5, "offset": 1.5, "composed": 1.0}
 _QUIET_S = (8.0, 20.0)
 _QUIET_FIXES = 10
 
@@ -62,14 +64,34 @@ def add_training_faults(fixes: Sequence[Fix], rng: Generator) -> Damaged:
     weights = np.array(list(_TRAINING_WEIGHTS.values()))
     if chance(rng, 0.5):  # a receiver tends to have its own few troubles
         weights *= rng.gamma(0.4, 1, len(weights)) + 1e-3
-    typical_s = log_uniform(rng, 2, 8) if chance(rng, 0.12) else log_uniform(rng, 10, 30)
-    start = _after(recording, 0, typical_s * rng.random(), 1)
+    typical_s = log_uniform(rng, 2, 8) if chance(rng, 0.08) else log_uniform(rng, 9, 25)
+    if chance(rng, 0.1):  # multipath: reflections come and go all the time
+        weights = np.array([_MULTIPATH_WEIGHTS.get(kind, 0.0) for kind in KINDS])
+        typical_s, recording.usual_size_m = log_uniform(rng, 1.5, 8), log_uniform(rng, 5, 40)
+    start = _after(recording, 0, typical_s * rng.random(), 1 if chance(rng, 0.15) else 8)
     while start < len(fixes):
         kind = str(rng.choice(KINDS, p=weights / weights.sum()))
         end = _damage(recording, labels, start, kind, rng)
         quiet_s = 0.0 if chance(rng, 0.05) else typical_s * rng.gamma(3, 1 / 3)
         start = _after(recording, end - 1, quiet_s, 1)
     return _play(fixes, recording, labels)
+
+
+def split_rows(fixes: Sequence[Fix], rng: Generator) -> tuple[list[Fix], list[Fix]]:
+    """Log some fixes twice, first with only one coordinate updated, as a polling logger does.
+
+    Return the true fix for each row, and the rows. Stamps count rows, since such logs have none.
+    """
+    share, field = log_uniform(rng, 0.02, 0.3), str(rng.choice(["lat", "lon"]))
+    period_s = (fixes[-1].time - fixes[0].time) / max(len(fixes) - 1, 1)
+    true: list[Fix] = []
+    rows: list[Fix] = []
+    for fix in fixes:
+        for torn in (True, False) if true and chance(rng, share) else (False,):
+            stale = {field: getattr(true[-1], field)} if torn else {}
+            true.append(fix._replace(time=round(len(true) * period_s, 6)))
+            rows.append(true[-1]._replace(**stale))
+    return true, rows
 
 
 def _after(recording: Recording, row: int, seconds: float, least_rows: int) -> int:
@@ -98,7 +120,9 @@ def _record(fixes: Sequence[Fix]) -> Recording:
         np.zeros(count),
         eph.copy(),
         np.zeros(count, bool),
-        *(np.arange(count) for _ in range(3)),
+        lat_from=np.arange(count),
+        lon_from=np.arange(count),
+        alt_from=np.arange(count),
     )
 
 

@@ -11,7 +11,7 @@ from steam_cleaner.simulation.vehicles import GRID_HZ, VEHICLES
 
 __all__ = ["VEHICLES", "random_rate", "simulate"]
 
-_VEHICLE_SHARES = (0.42, 0.32, 0.1, 0.07, 0.09)
+_VEHICLE_SHARES = (0.39, 0.29, 0.09, 0.06, 0.1, 0.07)
 _RATES_HZ = (1.0, 2.0, 2.5, 4.0, 5.0, 8.0, 10.0, 20.0)
 _RATE_SHARES = (0.27, 0.13, 0.04, 0.04, 0.33, 0.02, 0.13, 0.04)
 _HOLD_SPEED_MPS = 0.3  # under this, a receiver with static hold repeats its position
@@ -44,6 +44,8 @@ def simulate(
     grid = np.arange(int(max(measured[-1], 30) * GRID_HZ) + 2) / GRID_HZ
     velocity, climb = VEHICLES[vehicle](rng, len(grid))
     error, vertical_error, error_m = receivers.errors(rng, len(measured), rate, tidy)
+    if vehicle == "scripted" or (vehicle == "ground" and not tidy and chance(rng, 0.4)):
+        error, vertical_error, error_m = receivers.plain_errors(rng, len(measured))
     position = np.interp(measured, grid, np.cumsum(velocity) / GRID_HZ) + error
     height = np.interp(measured, grid, np.cumsum(climb) / GRID_HZ) + vertical_error
     if not tidy and chance(rng, 0.1):

@@ -98,6 +98,13 @@ def errors(rng: Generator, count: int, rate_hz: float, tidy: bool) -> tuple[Plan
     return horizontal, vertical, float(np.hypot(slow_m, white_m))
 
 
+def plain_errors(rng: Generator, count: int) -> tuple[Plane, Real, float]:
+    """The same for a receiver with no filter of its own: white noise, or none at all."""
+    white_m = log_uniform(rng, 0.01, 3) * chance(rng, 0.7)
+    vertical = white_m * rng.uniform(0, 2.5) * rng.standard_normal(count)
+    return white_m * plane_noise(rng, count), vertical, max(white_m, log_uniform(rng, 0.3, 3))
+
+
 def rounded(rng: Generator, lat: Real, lon: Real, alt: Real, tidy: bool) -> tuple[Real, Real, Real]:
     """Round as one of the formats in use does."""
     grain_deg = 1e-7 if tidy else rng.choice(_ROUNDINGS_DEG, p=_ROUNDING_SHARES)

@@ -32,6 +32,8 @@ class Recording:
     """The row that each fix takes its latitude from, which is its own unless it is stale."""
     lon_from: NDArray[np.int64]
     alt_from: NDArray[np.int64]
+    usual_size_m: float = 0.0
+    """If set, faults are all of about this size, as they are among the same buildings."""
 
 
 class Stretch:
@@ -49,16 +51,18 @@ class Stretch:
         self.rows = slice(start, max(start + 1, int(np.searchsorted(time, end_s))))
         lead = 1.0 if chance(self.rng, 0.5) else self.rng.uniform(0.2, 1)
         lead_s = lead * max(time[start] - time[start - 1], 1e-3)
-        return np.maximum(time[self.rows] - time[start], 0) + lead_s
+        return np.asarray(np.maximum(time[self.rows] - time[start], 0) + lead_s)
 
     def size_m(self) -> float:
+        if self.recording.usual_size_m:
+            return self.recording.usual_size_m * float(self.rng.lognormal(0, 0.8))
         return log_uniform(self.rng, 2, 2000 if chance(self.rng, 0.25) else 150)
 
     def displace(self, error: Plane | Real | complex, with_altitude: float = 0.4) -> None:
         """Add a horizontal error. Bad ranges often throw the altitude, and sometimes it shows."""
         recording, rng, rows = self.recording, self.rng, self.rows
         recording.error[rows] += error
-        if chance(rng, with_altitude):
+        if chance(rng, 0.9 if recording.usual_size_m else with_altitude):
             recording.altitude_error[rows] += np.real(error * direction(rng)) * rng.uniform(1, 4)
         if chance(rng, 0.35):
             admitted_m = np.abs(error) * log_uniform(rng, 0.1, 1)
@@ -66,7 +70,7 @@ class Stretch:
 
     def wander(self, age_s: Real) -> Plane:
         steps = plane_noise(self.rng, len(age_s)) * np.sqrt(np.abs(np.diff(age_s, prepend=0)))
-        return np.cumsum(steps) * log_uniform(self.rng, 0.02, 0.6)
+        return np.cumsum(steps) * log_uniform(self.rng, 0.04, 0.6) * chance(self.rng, 0.85)
 
     def hold(self, *columns: NDArray[np.int64]) -> None:
         for column in columns:
@@ -86,7 +90,7 @@ def scatter(at: Stretch) -> None:
 
 def offset(at: Stretch) -> None:
     """Fixes share one slowly wandering error."""
-    at.displace(at.size_m() * direction(at.rng) + at.wander(at.lasts(0.3, 11)))
+    at.displace(at.size_m() * direction(at.rng) + at.wander(at.lasts(0.4, 10)))
 
 
 def freeze(at: Stretch) -> None:
@@ -113,9 +117,9 @@ def dropout(at: Stretch) -> None:
 
 def run_off(at: Stretch) -> None:
     """Fixes creep away and then snap back, so the jump is the truth."""
-    age_s = at.lasts(1.5, 18 if chance(at.rng, 0.3) else 10)
-    power = 1.0 if chance(at.rng, 0.75) else at.rng.uniform(1, 2.5)
-    speed_mps = log_uniform(at.rng, 0.2, 15 if chance(at.rng, 0.3) else 3)
+    age_s = at.lasts(2, 18 if chance(at.rng, 0.2) else 10)
+    power = 1.0 if chance(at.rng, 0.8) else at.rng.uniform(1, 2.5)
+    speed_mps = log_uniform(at.rng, 0.2, 15 if chance(at.rng, 0.2) else 2.5)
     at.displace(speed_mps * age_s[-1] * (age_s / age_s[-1]) ** power * direction(at.rng), 0.25)
 
 
@@ -161,6 +165,17 @@ def composed(at: Stretch) -> None:
         at.recording.altitude_error[at.rows] += 2 * error.real
     else:
         at.displace(error.real * rng.choice([1, 1j]) if axes < 0.25 else error)
+
+
+def lost_lock(at: Stretch) -> None:
+    """The receiver coasts to a halt on its own guess, and then finds itself."""
+    age_s, start = at.lasts(2, 16), at.rows.start
+    time, true = at.recording.time, at.recording.position
+    before = max(start - 3, 0)
+    velocity = (true[start - 1] - true[before]) / max(time[start - 1] - time[before], 1e-3)
+    fading = np.exp(-((age_s * at.rng.uniform(0.8, 3) / age_s[-1]) ** 2))
+    guess = true[start - 1] + velocity * np.cumsum(fading * np.diff(age_s, prepend=0))
+    at.displace(guess - true[at.rows], 0.1)
 
 
 def lag(at: Stretch) -> None:

@@ -1,11 +1,13 @@
 """Random numbers and random signals that the simulator builds everything from."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Real = NDArray[np.float64]
-Plane = NDArray[np.complex128]
+Real = NDArray[np.floating[Any]]
+Plane = NDArray[np.complexfloating[Any, Any]]
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -40,7 +42,7 @@ def coloured(rng: Generator, count: int, samples: float) -> Real:
     """Noise of about unit variance that stays correlated for `samples`."""
     white = rng.standard_normal(count)
     white[0] = 0
-    return lagged(white, samples) / np.sqrt(np.tanh(0.5 / max(samples, 0.05)))
+    return lagged(white, samples) / float(np.sqrt(np.tanh(0.5 / max(samples, 0.05))))
 
 
 def plane_coloured(rng: Generator, count: int, samples: float) -> Plane:

@@ -15,6 +15,7 @@ from steam_cleaner.simulation.signals import (
     lagged,
     log_uniform,
     plane_coloured,
+    plane_noise,
     segments,
 )
 
@@ -108,8 +109,18 @@ def ground(rng: Generator, count: int) -> Motion:
     return speed_mps * _heading(rng, turn_rate), 0.03 * speed_mps * _wander(rng, count, 5, 20)
 
 
+def scripted(rng: Generator, count: int) -> Motion:
+    """What a test bench sends: an exact standstill, line or circle, often along an axis."""
+    speed_mps = log_uniform(rng, 1, 100) * chance(rng, 0.85)
+    turn_rate = chance(rng, 0.35) * rng.uniform(-1, 1) * min(0.5, 10 / (speed_mps + 1))
+    course = rng.choice([1, 1j, -1, -1j]) if chance(rng, 0.6) else direction(rng)
+    turned = np.exp(1j * turn_rate * np.arange(count) / GRID_HZ)
+    return speed_mps * course * turned, np.full(count, chance(rng, 0.3) * rng.uniform(-3, 3))
+
+
 VEHICLES: dict[str, Callable[[Generator, int], Motion]] = {
-    vehicle.__name__: vehicle for vehicle in (multirotor, fixed_wing, aerobatic, airliner, ground)
+    vehicle.__name__: vehicle
+    for vehicle in (multirotor, fixed_wing, aerobatic, airliner, ground, scripted)
 }
 
 
@@ -131,8 +142,14 @@ def _heading(rng: Generator, turn_rate: Real) -> Plane:
 
 
 def _gusts(rng: Generator, count: int, size_mps: float) -> Plane:
+    """Turbulence comes in patches, with now and then a sharp bump or a twitch of the stick."""
     gusts = plane_coloured(rng, count, log_uniform(rng, 0.7, 4) * GRID_HZ)
-    return size_mps * _plane_lagged(gusts, log_uniform(rng, 0.2, 1))
+    patches = np.exp(rng.uniform(0, 0.7) * _wander(rng, count, 2, 10))
+    bumps = plane_noise(rng, count) * (rng.random(count) < log_uniform(rng, 0.02, 0.4) / GRID_HZ)
+    bumps = np.cumsum(bumps) * min(log_uniform(rng, 1, 4) * size_mps + 0.05, 1.0)
+    bumps -= _plane_lagged(bumps, log_uniform(rng, 1, 6))
+    bumps = _plane_lagged(_plane_lagged(bumps, log_uniform(rng, 0.08, 0.5)), 0.08)
+    return size_mps * _plane_lagged(gusts * patches, log_uniform(rng, 0.12, 1)) + bumps
 
 
 def _climb(rng: Generator, count: int, top_mps: float) -> Real:

@@ -76,7 +76,7 @@ def _single(values: Real) -> Array:
     return values.astype(np.float32)
 
 
-def _gradients(layers: list[tuple[Real, Real]], inputs: Real, targets: Real) -> list[Real]:
+def _gradients(layers: Sequence[tuple[Real, Real]], inputs: Real, targets: Real) -> list[Real]:
     """Differentiate the mean squared error by each layer's weights and biases."""
     seen = [inputs]
     for weights, bias in layers[:-1]:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.features import Suspect
+from steam_cleaner.core.features import describe
 from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.forecast import Forecast, Window
 from steam_cleaner.core.model import Model
+from steam_cleaner.core.suspect import Suspect
 from steam_cleaner.evaluation.methods import output_of
 from steam_cleaner.evaluation.metrics import Labels, labels
 from steam_cleaner.evaluation.trials import Output, Trial, damaged_trials
@@ -137,7 +138,7 @@ def _fly_damaged(model: Model, trial: Trial) -> Run:
         nonlocal noting_s
         answer, started_s = network_opinion(suspect), thread_time()
         speed_mps = abs(suspect.stream.horizontal.history.velocity)
-        questions.append(Question(suspect.features(), speed_mps, suspect.is_altitude, len(seconds)))
+        questions.append(Question(describe(suspect), speed_mps, suspect.is_altitude, len(seconds)))
         noting_s += thread_time() - started_s
         return answer
 

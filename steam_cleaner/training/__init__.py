@@ -1,0 +1,1 @@
+"""Builds and trains the two networks. Only `networks` imports TensorFlow."""

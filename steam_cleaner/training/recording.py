@@ -1,0 +1,184 @@
+"""Training samples, recorded from the flight code itself as it cleans damaged flights.
+
+Nothing here repeats the closed loop. A `Teacher` sits in the detector's seat, notes what the
+network would be shown, and works out from the sound flight what the right answer was.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from math import hypot, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from steam_cleaner.core import forecast
+from steam_cleaner.core.cleaner import Cleaner
+from steam_cleaner.core.detector import doubted
+from steam_cleaner.core.features import FEATURE_NAMES, describe
+from steam_cleaner.core.fix import Fix
+from steam_cleaner.core.geodesy import Frame
+from steam_cleaner.core.model import Model
+from steam_cleaner.core.network import Array
+from steam_cleaner.core.opinion import weigh
+from steam_cleaner.core.suspect import Suspect
+from steam_cleaner.core.verdict import Finding
+from steam_cleaner.training.flights import Pair
+
+DETECTOR_TARGETS = ("bad", "bad_weight", "moving", "moving_weight")
+PREDICTOR_TARGETS = ("along", "cross")
+
+# What a verdict is worth, in metres of error.
+_NO_ERROR_M = 0.01
+_HARM_M = 2.0  # for moving a sound fix, on top of the error that it causes
+_FALSE_START_M = 50.0  # for doing so in a stream where nothing at all was wrong
+_LARGEST_STAKE_M = 60.0  # larger errors are easy, and must not drown the hard small ones
+_ONSET_FIXES = 2.0  # an episode's first verdict counts extra, because belief is not taken back
+_STAKE_POWER = 0.6  # tempers the weights, or a few flights would teach everything
+_STEP_TOLERANCE_M = 0.7  # times the root of the seconds: a step this wrong is still usable
+
+# How the flights are flown, so that the network meets the aftermath of mistakes.
+_SURE = 5.0  # log odds
+_TEACHER_SLIPS = 0.03
+_STUBBORNNESS = (0.0, 0.0, 1.5, 3.0, 3.0)  # log odds, added for a whole flight
+_CLEAR_JUMP_SIGMAS = 4.0
+
+_ALTITUDE_SHARE = 0.15  # of the predictor's windows
+_USUAL_HORIZON_S = 4.5
+_LONG_FORECAST_SHARE = 0.03
+
+
+class Samples(NamedTuple):
+    """Rows of features, with what the network should have said for each."""
+
+    features: Array
+    targets: Array
+
+    @staticmethod
+    def join(parts: Sequence["Samples"]) -> "Samples":
+        return Samples(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    @staticmethod
+    def from_rows(rows: list[list[float]], features: int, targets: int) -> "Samples":
+        table = np.array(rows, np.float32).reshape(-1, features + targets)
+        table = table[np.isfinite(table).all(axis=1)]
+        return Samples(table[:, :features], table[:, features:])
+
+
+def _position(fix: Fix, frame: Frame, is_altitude: bool) -> complex:
+    return complex(fix.alt) if is_altitude else frame.project(fix.lat, fix.lon)
+
+
+class Teacher:
+    """Labels each suspect fix by which choice leaves the smaller error."""
+
+    def __init__(self, pair: Pair, model: Model, rng: Generator, decides: bool) -> None:
+        self._pair, self._model, self._rng, self._decides = pair, model, rng, decides
+        self.cleaner = Cleaner(model=model, bridge_dropouts=True)
+        self.cleaner.opinion = self._opinion
+        # A detector that lets go of true jumps early would never see what they look like later.
+        self._stubbornness = float(rng.choice(_STUBBORNNESS))
+        self.rows: list[list[float]] = []
+        self.times_s: list[float] = []
+        self._row_at: dict[float, int] = {}
+
+    def step(self) -> None:
+        """Clean the next fix."""
+        row = len(self.times_s)
+        self.cleaner.update(self._pair.damaged[row])
+        self.times_s.append(self.cleaner.stream.clock.now_s)
+        self._row_at[self.times_s[-1]] = row
+
+    def _opinion(self, suspect: Suspect) -> tuple[float, float]:
+        features, labels = describe(suspect), self._labels(suspect)
+        self.rows.append(features + labels)
+        if self._decides:
+            slips = self._rng.random(2) < (0 if _is_routine(suspect) else _TEACHER_SLIPS)
+            bad, moving = _SURE * np.where(np.array(labels[::2]) != slips, 1, -1)
+            return bad, moving
+        bad, moving = weigh(self._model.detector, suspect, features)
+        return bad + self._stubbornness * (suspect.sigmas > _CLEAR_JUMP_SIGMAS), moving
+
+    def _true(self, suspect: Suspect, row: int) -> complex:
+        return _position(self._pair.sound[row], suspect.stream.frame, suspect.is_altitude)
+
+    def _labels(self, suspect: Suspect) -> list[float]:
+        track, row = suspect.track, len(self.times_s)
+        true = self._true(suspect, row)
+        raw_error_m = abs(track.raw - true)
+
+        # The step is usable if it is nearer the true step than the forecast is.
+        stray = track.continued_stray(believed=raw_error_m < suspect.miss_m / 2)
+        since_s = stray.time_s if stray else track.history.times[-1]
+        slip, _ = track.slip_from_stray(stray) if stray else track.slip_from_link()
+        true_step = true - self._true(suspect, self._row_at.get(since_s, row - 1))
+        step_error = track.raw - (stray.raw if stray else track.link) - true_step
+        tolerance_m = (
+            0 if track.stale else _STEP_TOLERANCE_M * sqrt(abs(track.clock.now_s - since_s))
+        )
+        margin_m = abs(step_error - slip) + tolerance_m - abs(step_error)
+        moving = margin_m >= 0
+
+        gain_m = raw_error_m - abs(self._repair(suspect, moving) - true)
+        stake_m = min(abs(gain_m), _LARGEST_STAKE_M)
+        if track.episode is None:
+            stake_m *= _ONSET_FIXES
+        elif _is_routine(suspect):  # the same question, asked at every fix
+            stake_m *= sqrt(min(2 * track.clock.period_s, 1.0))
+        if raw_error_m < _NO_ERROR_M:
+            unprovoked = track.episode is None and abs(step_error) < _NO_ERROR_M
+            stake_m += _FALSE_START_M if unprovoked else _HARM_M
+        weights = (stake_m + 0.2) ** _STAKE_POWER, min(hypot(margin_m, 0.5), 4.0) / 2
+        return [gain_m > 0, weights[0], moving, weights[1]]
+
+    def _repair(self, suspect: Suspect, moving: bool) -> complex:
+        """Where the user would be, were the fix not believed."""
+        track = suspect.track
+        finding = doubted(suspect, moving)
+        if not track.can_repair(finding, self.cleaner.parameters):
+            return track.history.points[-1] + track.shift
+        axis = suspect.stream.fresh_axis() if finding is Finding.TORN else 0j
+        return track.estimate(finding, axis).position
+
+
+def _is_routine(suspect: Suspect) -> bool:
+    track = suspect.track
+    return track.episode is not None and track.plain_step and track.stray is None
+
+
+def detector_samples(pair: Pair, model: Model, rng: Generator, taught: bool) -> Samples:
+    """Record what the detector meets. It flies by itself, unless `taught`."""
+    teacher = Teacher(pair, model, rng, decides=taught)
+    for _ in pair.damaged:
+        teacher.step()
+    return Samples.from_rows(teacher.rows, len(FEATURE_NAMES), len(DETECTOR_TARGETS))
+
+
+def predictor_samples(
+    pair: Pair, model: Model, rng: Generator, taught: bool, stride: int
+) -> Samples:
+    """Record windows of the cleaned track, each with where the sound flight went next."""
+    teacher = Teacher(pair, model, rng, decides=taught)
+    windows = []
+    for row in range(len(pair.damaged)):
+        teacher.step()
+        if rng.random() * stride < 1:
+            stream, is_altitude = teacher.cleaner.stream, rng.random() < _ALTITUDE_SHARE
+            history = (stream.vertical if is_altitude else stream.horizontal).history
+            if history.ready and history.times[-1] == stream.clock.now_s:
+                windows.append((row, history.window(model.window), stream.frame, is_altitude))
+
+    rows, times_s = [], teacher.times_s
+    for row, window, frame, is_altitude in windows:
+        origin = _position(pair.sound[row], frame, is_altitude)
+        long = rng.random() < _LONG_FORECAST_SHARE
+        near_s = 0.0 if rng.random() < 0.7 else rng.random()
+        far_s = rng.random() * (forecast.LONGEST_HORIZON_S if long else _USUAL_HORIZON_S)
+        for wanted_s in (near_s, far_s):
+            ahead = bisect_left(times_s, times_s[row] + wanted_s, row + 1)
+            horizon_s = times_s[ahead] - times_s[row] if ahead < len(times_s) else 0.0
+            if 0 < horizon_s <= forecast.LONGEST_HORIZON_S:
+                displacement = _position(pair.sound[ahead], frame, is_altitude) - origin
+                rows.append([*window.features(horizon_s), *window.target(displacement, horizon_s)])
+    inputs = len(forecast.feature_names(model.window))
+    return Samples.from_rows(rows, inputs, len(PREDICTOR_TARGETS))
