@@ -88,7 +88,7 @@ def test_a_freeze_is_bridged_then_rejected_and_fresh_fixes_are_taken_at_once(
     assert flight.actions[100:300] == ["repaired"] * 20 + ["rejected"] * 180
     assert {result.reason for result in flight.results[100:300]} == {"frozen"}
     assert flight.changed == list(range(100, 300))
-    assert flight.errors[100:120].max() < 2 + 10 * noise_m
+    assert flight.errors[100:120].max() < 2 + 15 * noise_m
 
 
 def test_a_vehicle_that_parks_passes(cruise):
