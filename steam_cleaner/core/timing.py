@@ -106,13 +106,16 @@ class Clock:
         return leapt and self._count > _RECENT // 2 and self.jitter < _STEADY_JITTER
 
     def _ticks(self, interval_s: float) -> float:
-        return max(int(interval_s / self.period_s + 1 - _ROUND_UP_FROM), 1) * self.period_s
+        ticks = interval_s / self.period_s + 1 - _ROUND_UP_FROM
+        return self.period_s if ticks < 2 else int(ticks) * self.period_s
 
     def _learn_jitter(self, interval_s: float, elapsed_s: float, step: complex) -> None:
         period_s, ticks_s = self.period_s, self._ticks(elapsed_s)
         excess_s = interval_s - ticks_s
         self.jitter += (abs(excess_s) / period_s - self.jitter) * (1 - _EVIDENCE_MEMORY)
-        lag_s = max(-period_s / 2, min((self._lag_s + excess_s) * _LAG_MEMORY, period_s))
+        lag_s = (self._lag_s + excess_s) * _LAG_MEMORY
+        if not -period_s / 2 < lag_s < period_s:
+            lag_s = period_s if lag_s > 0 else -period_s / 2
         self._lag_s = lag_s if abs(lag_s) > _EVEN * period_s else 0.0
 
         last, last_s = self._last_step, self._last_interval_s
@@ -124,7 +127,8 @@ class Clock:
             self._tick_roughness = self._tick_roughness * _EVIDENCE_MEMORY + by_tick * weight
             self.counts_ticks = self._tick_roughness < 0.9 * self._stamp_roughness
 
-        self._period_weight = min(self._period_weight + 1, _PERIOD_MEMORY)
+        if self._period_weight < _PERIOD_MEMORY:
+            self._period_weight += 1
         self.period_s += excess_s * period_s / ticks_s / (self._period_weight + _RECENT)
 
     def _check_rate(self) -> None:

@@ -102,7 +102,8 @@ class Track:
 
     @property
     def horizon_s(self) -> float:
-        return max(self.clock.now_s - self.history.times[-1], 1e-3)
+        horizon_s = self.clock.now_s - self.history.times[-1]
+        return horizon_s if horizon_s > 1e-3 else 1e-3
 
     @property
     def offset(self) -> complex:
