@@ -64,8 +64,10 @@ def must_believe(suspect: Suspect) -> bool:
         return _has_returned(suspect, track.episode)
     if suspect.sigmas < LEAST_SIGMAS:
         return True
-    large = suspect.miss_m > _LOST_LOCK_M
-    return large and resumes_course(track.history, track.clock.now_s, suspect.miss)
+    if suspect.is_altitude or suspect.miss_m < _LOST_LOCK_M:
+        return False
+    climb_mps = suspect.stream.vertical.history.velocity.real
+    return resumes_course(track.history, track.clock.now_s, suspect.miss, climb_mps)
 
 
 def _has_returned(suspect: Suspect, episode: Episode) -> bool:

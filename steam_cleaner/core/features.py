@@ -29,6 +29,7 @@ _MOTION_NAMES = (
     "other_channel_doubted",
     "other_channel_sigmas",
     "log_other_channel_miss",
+    "log_other_channel_speed",
     "log_troubles",
     "log_along_noise",
     "log_cross_noise",
@@ -150,6 +151,7 @@ def _motion(suspect: Suspect) -> list[float]:
         other.episode is not None,
         _squash(other_miss_m / other_sigma_m),
         log1p(min(other_miss_m, _LARGEST_M)),
+        log1p(abs(other.history.velocity)),
         log1p(track.troubles),
         *track.history.context(),
     ]

@@ -7,7 +7,7 @@ flight at the time, but each can be searched for once the jump says what to look
 
 from bisect import bisect_left
 from cmath import phase
-from math import asinh, exp, log, sinh
+from math import asinh, exp, hypot, log, sinh
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ _MOST_POINTS = 240
 STRIDES = (1, 2, 4)  # in fixes: short for a smooth receiver, long for a noisy one
 _BASELINE_LAGS = (1, 2, 4, 8)
 _NEIGHBOURS = np.array([1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1]) / 8  # leaves out an event's own echo
+_REACH = len(_NEIGHBOURS) // 2
 _FAST_MPS = 12.0
 _HALTED = 4.0  # times slower than before
 _SAME_COURSE_RAD = 0.3
@@ -50,25 +51,29 @@ def look_back(history: History, now_s: float, jump: complex, displacement: compl
     age_s = now_s - np.array(history.times[first:])
     points = np.array(history.points[first:]) * (size_m / jump)  # the jump is now along +x
 
-    features: list[float] = []
-    for stride in STRIDES:
-        if len(points) <= 4 * stride:
-            features += [0.0] * len(_MATCH_NAMES)
-            continue
-        chord_s = age_s[:-stride] - age_s[stride:]
-        velocity = (points[stride:] - points[:-stride]) / chord_s
-        span_s = chord_s[stride:] + chord_s[:-stride]
-        kink = _excess((velocity[stride:] - velocity[:-stride]) / span_s, stride)
-        kink *= span_s[stride:-stride]
-        ages_s = age_s[2 * stride : -2 * stride]
-        features += _best_match(kink, -size_m / ages_s, ages_s)
-
-    if len(points) > 3:
+    # One search in each row: a kink at each stride, then a step. Each starts in its first column.
+    shape = len(STRIDES) + 1, len(points) + _REACH
+    seen, sought = np.zeros(shape, complex), np.zeros(shape)
+    searches = []
+    kink_mps = -size_m / np.maximum(age_s, 1e-9)
+    for row, stride in enumerate(STRIDES):
+        count = len(points) - 4 * stride
+        searches.append((count, 2 * stride))
+        if count > 0:
+            chord_s = age_s[:-stride] - age_s[stride:]
+            velocity = (points[stride:] - points[:-stride]) / chord_s
+            span_s = chord_s[stride:] + chord_s[:-stride]
+            kink = _excess((velocity[stride:] - velocity[:-stride]) / span_s, stride)
+            seen[row, :count] = kink * span_s[stride:-stride]
+            sought[row, :count] = kink_mps[2 * stride : -2 * stride]
+    count = len(points) - 3
+    searches.append((count, 2))
+    if count > 0:
         chord_s = age_s[:-1] - age_s[1:]
-        step = _excess((points[1:] - points[:-1]) / chord_s, 1) * chord_s[1:-1]
-        features += _best_match(step, np.full(len(step), -size_m), age_s[2:-1])
-    else:
-        features += [0.0] * len(_MATCH_NAMES)
+        seen[-1, :count] = _excess((points[1:] - points[:-1]) / chord_s, 1) * chord_s[1:-1]
+        sought[-1, :count] = -size_m
+
+    features = _best_matches(seen, sought, searches, age_s)
     features += _detours(history, now_s, jump, displacement)
     if len(points) < 3:
         return [*features, 0.0, 0.0, 0.0]
@@ -82,12 +87,13 @@ def look_back(history: History, now_s: float, jump: complex, displacement: compl
     return [*features, log(distance[best] / size_m + 0.05), log(age_s[best + 2] + 0.1), log(slowed)]
 
 
-def resumes_course(history: History, now_s: float, jump: complex) -> bool:
+def resumes_course(history: History, now_s: float, jump: complex, climb_mps: float) -> bool:
     """Whether a fast vehicle seems to have halted, and `jump` leads on along its former course.
 
     That is what a receiver does when it loses the sky, drifts to a stop, and finds itself again.
+    An aircraft that flies straight up or down has not halted.
     """
-    least_mps = max(_FAST_MPS, _HALTED * abs(history.velocity))
+    least_mps = max(_FAST_MPS, _HALTED * hypot(abs(history.velocity), climb_mps))
     times = history.times
     first = max(bisect_left(times, now_s - MEMORY_S), 1)
     for end in range(len(times) - 1, first, -1 - (len(times) - first) // _COURSES):
@@ -126,27 +132,45 @@ def kinks_after(history: History, steps: int) -> list[complex | None]:
 
 def _excess(values: NDArray[np.complex128], stride: int) -> NDArray[np.complex128]:
     """Return each value less the mean of its two neighbours, which removes smooth manoeuvres."""
-    return values[stride:-stride] - (values[: -2 * stride] + values[2 * stride :]) / 2
+    return values[stride:-stride] - (values[: -2 * stride] + values[2 * stride :]) * 0.5
 
 
-def _best_match(
-    seen: NDArray[np.complex128], sought: NDArray[np.float64], ages_s: NDArray[np.float64]
+def _best_matches(
+    seen: NDArray[np.complex128],
+    sought: NDArray[np.float64],
+    searches: list[tuple[int, int]],
+    age_s: NDArray[np.float64],
 ) -> list[float]:
-    """Find where `seen` is best explained by `sought`, given heavy-tailed local noise."""
+    """Find where each row of `seen` is best explained by `sought`, given heavy-tailed local noise.
+
+    A search is the length of its row, after which come zeros, and the row's start in `age_s`.
+    The rows go through NumPy together because its calls cost more than its arithmetic here.
+    """
     power = seen.real**2 + seen.imag**2
-    reach = len(_NEIGHBOURS) // 2
-    local = np.convolve(power, _NEIGHBOURS)[reach:-reach]
-    noise = local + (np.sort(power)[len(power) // 2] + _NOISE_FLOOR)
-    odds = (noise + power) / (noise + power + sought * (sought - 2 * seen.real))
-    best = int(odds.argmax())
-    return [
-        log(odds[best]),
-        log(odds.dot(odds * odds) / len(odds)) / 3,
-        log(ages_s[best] + 0.1),
-        min(float(np.log1p(sought * sought / noise).sum()) / len(odds), 10.0),
-        asinh(-10 * sought[best]),
-        log(noise[-1]) / 2,
-    ]
+    ranked = np.sort(power)
+    noise = np.correlate(power.ravel(), _NEIGHBOURS, "same").reshape(power.shape)
+    for row, (count, _) in enumerate(searches):
+        noise[row] += ranked[row, -max((count + 1) // 2, 1)] + _NOISE_FLOOR
+    total = noise + power
+    odds = total / (total + sought * (sought - 2 * seen.real))
+    odds *= sought != 0
+    evidence = (odds * odds * odds).sum(axis=1).tolist()
+    clarity = np.log1p(sought * sought / noise).sum(axis=1).tolist()
+    features: list[float] = []
+    for row, best in enumerate(odds.argmax(axis=1).tolist()):
+        count, start = searches[row]
+        if count <= 0:
+            features += [0.0] * len(_MATCH_NAMES)
+            continue
+        features += (
+            log(odds.item(row, best)),
+            log(evidence[row] / count) / 3,
+            log(age_s.item(start + best) + 0.1),
+            min(clarity[row] / count, 10.0),
+            asinh(-10 * sought.item(row, best)),
+            log(noise.item(row, count - 1)) / 2,
+        )
+    return features
 
 
 def _detours(history: History, now_s: float, jump: complex, displacement: complex) -> list[float]:

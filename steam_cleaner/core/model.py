@@ -20,7 +20,7 @@ SHIPPED = Path(__file__).parents[1] / "models" / "default"
 CARD_FILE, WEIGHTS_FILE = "model.json", "weights.npz"
 LARGEST_FILE_BYTES = 64_000_000
 
-DETECTOR_INPUTS = 109
+DETECTOR_INPUTS = 110
 DETECTOR_OUTPUTS = 2
 WINDOW_LIMITS = (3, 16)
 

@@ -11,12 +11,14 @@ Opinion = Callable[[Suspect], tuple[float, float]]
 """Gives the log odds that a fix is bad, and that the receiver's step to it is real motion."""
 
 _USUAL_TRUE_JUMP_M = 8.0
-_DOUBT_PER_LOG_SIZE = 0.8  # log odds, like the three below
+_DOUBT_PER_LOG_SIZE = 0.8  # log odds, like the four below
 _MOST_DOUBT = 2.0
 _FIRST_DOUBT = 1.2
 _LOYALTY = 0.8
+_ALTITUDE_LOYALTY = 2.0
 _FAST_PERIOD_S = 0.3
 _GLARING = 8.0  # sigmas
+_CLEAR_OF_NOISE = 20.0  # times the usual miss, or the steps are too rough to add up
 _LOYAL_AFTER_STEPS = 4  # by then, the signs of a true jump have been seen
 
 
@@ -25,17 +27,21 @@ def network_opinion(network: Network) -> Opinion:
 
 
 def weigh(network: Network, suspect: Suspect, features: list[float]) -> tuple[float, float]:
-    """Ask the network, and add three things that it cannot learn from single fixes.
+    """Ask the network, and add four things that it cannot learn from single fixes.
 
     The simulator is rich in large true jumps, so that the network learns their signs, but under
     an open sky they are rare. A fast receiver will soon say more about a jump, so it costs little
     to doubt it until then. And an offset is judged many times over, so to let go of it at the first
-    waver would be to let go too often.
+    waver would be to let go too often. That is truer still of altitude, where a chance kink needs
+    only the right sign to look like the start of a run-off.
     """
     bad, moving = network(features).tolist()
     miss_m, track = suspect.miss_m, suspect.track
     if track.episode and track.episode.steps >= _LOYAL_AFTER_STEPS and track.plain_step:
         bad += _LOYALTY
+    clear = miss_m > _CLEAR_OF_NOISE * track.history.along_noise_m
+    if track.episode and track.episode.jumps and suspect.is_altitude and clear:
+        bad += _ALTITUDE_LOYALTY
     if not track.episode and track.clock.period_s < _FAST_PERIOD_S and suspect.sigmas > _GLARING:
         bad += _FIRST_DOUBT
     if miss_m > _USUAL_TRUE_JUMP_M:

@@ -70,6 +70,9 @@ class Stream:
             self.defect = self._defect(fix)
         self.has_altitude = not self.defect and -HIGHEST_ALTITUDE_M < alt < HIGHEST_ALTITUDE_M
         horizontal = self.horizontal
+        if clock.miscounted:
+            horizontal.restart()
+            self.vertical.restart()
         if not (self.defect or horizontal.history.times):
             self.frame = Frame(lat, lon)
         raw = horizontal.raw if self.defect else self.frame.project(lat, lon)

@@ -14,6 +14,7 @@ SHORTEST_WAIT_S = 0.005
 
 _RECENT = 16  # intervals in the median that notices a change of rate
 _RATE_CHANGE = 0.25  # how far that median must stray from the period, as a share of it
+_MISCOUNT = 2.0  # times too long, for a tick to have given the track a useless speed
 _PERIOD_MEMORY = 256  # intervals; a wobbling period would look like a wobbling speed
 _EVEN = 0.005  # stamps this close to a tick, as a share of the period, are taken as they are
 _ROUND_UP_FROM = 0.65  # stamps come late more often than early
@@ -40,6 +41,8 @@ class Clock:
         self.jitter = 0.0
         """How far stamps typically fall from a tick, in periods."""
         self.counts_ticks = False
+        self.miscounted = False
+        """Whether the rate has just turned out far higher than the ticks were counted at."""
         self.stamps_stuck = False
         self._stamp_s = self._received_s = nan
         self._intervals: deque[float] = deque(maxlen=_RECENT)
@@ -84,7 +87,7 @@ class Clock:
 
     def advance(self, fix: Fix, interval_s: float, elapsed_s: float, step: complex) -> bool:
         """Move on to `fix`, which is `step` from the last. Return whether its stamp leapt."""
-        first = not self.wall_s
+        first, self.miscounted = not self.wall_s, False
         self._stamp_s, self._received_s = fix.time, fix.received
         self.now_s += elapsed_s
         period_s = self.period_s
@@ -134,4 +137,5 @@ class Clock:
     def _check_rate(self) -> None:
         median_s = sorted(self._intervals)[len(self._intervals) // 2]
         if self._count < _RECENT or abs(median_s / self.period_s - 1) > _RATE_CHANGE:
+            self.miscounted = self.counts_ticks and median_s * _MISCOUNT < self.period_s
             self.period_s, self._period_weight, self._lag_s = median_s, 0, 0.0

@@ -215,16 +215,19 @@ class Track:
         self.raw, self.link, self.shift = raw, raw, 0j
         self.former = [(time_s, jump * turn) for time_s, jump in self.former]
 
+    def restart(self) -> None:
+        """Forget the motion, and with it any dispute."""
+        self.history.restart()
+        self.shift, self.stray, self.episode, self.former = 0j, None, None, []
+
     def _lost(self) -> bool:
         """Whether the history is too short, or too old, to lead anywhere."""
         return not self.history.ready or self.clock.wall_s - self.linked_wall_s > LONGEST_HORIZON_S
 
     def _warm_up(self) -> None:
         if self.episode or self.clock.wall_s - self.linked_wall_s > LONGEST_HORIZON_S:
-            self.history.restart()
-        if not self.history.times:
-            self.shift = 0j
-        self.stray, self.episode, self.former = None, None, []
+            self.restart()
+        self.stray, self.former = None, []
 
     def _believe(self, moving: bool) -> None:
         clock, history = self.clock, self.history
@@ -236,7 +239,7 @@ class Track:
             self.stray = Stray(clock.now_s, self.raw, self.forecast, believed=True)
         jump = self.raw - point - self.shift
         if abs(jump) > _OTHER_PLACE_M:  # so far off, our frame has been bending every step
-            history.restart()
+            self.restart()
             self.accept()
             return
         if abs(jump) > self.smallest_jump_m / 2:

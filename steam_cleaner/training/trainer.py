@@ -40,10 +40,10 @@ FROM_SCRATCH = (
     Round("predictor", 600, 6, 3e-3, anew=True, taught=True),
     Round("detector", 800, 10, 3e-3, anew=True, taught=True),
     Round("detector", 1200, 12, 3e-3, anew=True),
-    Round("predictor", 7000, 16, 3e-3, anew=True),
+    Round("predictor", 6000, 16, 3e-3, anew=True),
     Round("detector", 3000, 12, 3e-3, anew=True),
     Round("detector", 6000, 10, 3e-3),
-    Round("detector", 22000, 12, 3e-3),
+    Round("detector", 15000, 12, 3e-3),
 )
 FINE_TUNING = (
     Round("predictor", 900, 12, 3e-4),
@@ -53,7 +53,7 @@ FINE_TUNING = (
 _BLUR = {"predictor": 0.0, "detector": 0.1}  # or the detector learns single episodes by heart
 _LOG_SHARE = 0.3  # of the training flights; the rest are simulated, so that nothing is forgotten
 _HELD_OUT_LOG_SHARE = 0.5
-_HELD_OUT_FLIGHTS = (8, 1500)  # at least and at most; otherwise an eighth of the round
+_HELD_OUT_FLIGHTS = (8, 1000)  # at least and at most; otherwise an eighth of the round
 _FEWEST_FLIGHTS = 12
 _PATIENCE_EPOCHS = 4
 _TRAINING, _VALIDATION, _TEST = range(3)

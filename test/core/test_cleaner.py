@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from steam_cleaner import Cleaner, Fix, InputError
-from steam_cleaner.core.verdict import Verdict
+from steam_cleaner.core.verdict import FIRST_FLAGGED, Verdict
 from steam_cleaner.simulation.faults import add_training_faults
 from steam_cleaner.simulation.flight import simulate
 
@@ -97,9 +97,9 @@ def test_no_repair_outlasts_its_limit(seed):
             believed_s = fix.time
         if result.sigma_alt:
             assert fix.time - altitude_believed_s <= limit_s + 1e-3
-        elif result.action != "rejected" or not result.verdict.vertical:
+        elif result.action != "rejected" or result.verdict.vertical < FIRST_FLAGGED:
             altitude_believed_s = fix.time
-        if result.reason == "offset" or not result.verdict.horizontal.value >= 4:
+        if result.reason == "offset" or result.verdict.horizontal < FIRST_FLAGGED:
             usable_s = fix.time
 
 

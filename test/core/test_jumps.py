@@ -5,6 +5,9 @@ from math import hypot, inf, isnan, nan
 import numpy as np
 import pytest
 
+from steam_cleaner import Cleaner, Fix
+from steam_cleaner.core.geodesy import to_degrees
+
 
 @pytest.mark.parametrize("noise_m", [0, 0.03, 0.5])
 @pytest.mark.parametrize("velocity", [0, 10, 10j, 8 + 6j, 150 - 100j])
@@ -234,6 +237,16 @@ def test_a_receiver_that_drifts_to_a_halt_and_finds_itself_is_followed(cruise):
     for second in range(1, 11):
         flight.shift(29 + second, -(second**2))
     assert flight.clean().errors[40:].max() < 1e-3
+
+
+def test_a_jump_ahead_of_an_aircraft_that_has_pulled_up_is_repaired():
+    pitch = np.clip(np.arange(-100, 40) / 25, 0, 1) * np.pi / 2
+    east, up = np.cumsum(6 * np.cos(pitch) + 0.1), np.cumsum(6 * np.sin(pitch))
+    east[-1] += 100
+    lat, lon = to_degrees(east * np.exp(0.5j), 47.0, 8.0)
+    cleaner = Cleaner()
+    results = [cleaner.update(Fix(row / 5, *fix)) for row, fix in enumerate(np.c_[lat, lon, up])]
+    assert results[-1].action == "repaired"
 
 
 def test_a_run_off_that_snaps_back_is_followed(cruise):

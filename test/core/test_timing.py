@@ -90,6 +90,12 @@ def test_jitter_in_receipt_stamps_is_not_taken_for_motion(cruise):
     assert flight.errors.max() < 0.5
 
 
+def test_a_stream_that_becomes_fifty_times_as_fast_is_not_locked_out(cruise):
+    flight = cruise(seconds=330, rate=5)
+    flight.keep([*range(0, 1500, 50), *range(1500, 1650)])
+    assert flight.clean().changed == []
+
+
 @pytest.mark.parametrize(("before", "after"), [(1, 10), (10, 1)])
 def test_a_change_of_rate_is_followed(cruise, before, after):
     flight = cruise(seconds=120, rate=10)
