@@ -19,6 +19,7 @@ _ALTITUDE_LOYALTY = 2.0
 _FAST_PERIOD_S = 0.3
 _GLARING = 8.0  # sigmas
 _CLEAR_OF_NOISE = 20.0  # times the usual miss, or the steps are too rough to add up
+_OPEN_SKY_TROUBLES = 2.0  # after more recent jumps, our anchor is itself in doubt
 _LOYAL_AFTER_STEPS = 4  # by then, the signs of a true jump have been seen
 
 
@@ -27,23 +28,27 @@ def network_opinion(network: Network) -> Opinion:
 
 
 def weigh(network: Network, suspect: Suspect, features: list[float]) -> tuple[float, float]:
-    """Ask the network, and add four things that it cannot learn from single fixes.
-
-    The simulator is rich in large true jumps, so that the network learns their signs, but under
-    an open sky they are rare. A fast receiver will soon say more about a jump, so it costs little
-    to doubt it until then. And an offset is judged many times over, so to let go of it at the first
-    waver would be to let go too often. That is truer still of altitude, where a chance kink needs
-    only the right sign to look like the start of a run-off.
-    """
+    """Ask the network, and add the doubt that it cannot learn from single fixes."""
     bad, moving = network(features).tolist()
-    miss_m, track = suspect.miss_m, suspect.track
-    if track.episode and track.episode.steps >= _LOYAL_AFTER_STEPS and track.plain_step:
-        bad += _LOYALTY
-    clear = miss_m > _CLEAR_OF_NOISE * track.history.along_noise_m
-    if track.episode and track.episode.jumps and suspect.is_altitude and clear:
-        bad += _ALTITUDE_LOYALTY
-    if not track.episode and track.clock.period_s < _FAST_PERIOD_S and suspect.sigmas > _GLARING:
-        bad += _FIRST_DOUBT
+    return bad + _added_doubt(suspect), moving
+
+
+def _added_doubt(suspect: Suspect) -> float:
+    miss_m, track, episode = suspect.miss_m, suspect.track, suspect.track.episode
+    doubt = 0.0
+    if not episode:
+        # A fast receiver will soon say more about a jump, so it costs little to doubt it till then.
+        if track.clock.period_s < _FAST_PERIOD_S and suspect.sigmas > _GLARING:
+            doubt += _FIRST_DOUBT
+    elif suspect.is_altitude and episode.jumps:
+        # On one axis, a chance kink needs only the right sign to look like the start of a run-off.
+        doubt += _ALTITUDE_LOYALTY * (miss_m > _CLEAR_OF_NOISE * track.history.along_noise_m)
+    if track.troubles > _OPEN_SKY_TROUBLES:
+        return doubt
+    # An offset is judged many times over, so to let go at the first waver is to let go too often.
+    if episode and episode.steps >= _LOYAL_AFTER_STEPS and track.plain_step:
+        doubt += _LOYALTY
+    # The simulator is rich in large true jumps, to teach their signs. Under open sky they are rare.
     if miss_m > _USUAL_TRUE_JUMP_M:
-        bad += min(_DOUBT_PER_LOG_SIZE * log(miss_m / _USUAL_TRUE_JUMP_M), _MOST_DOUBT)
-    return bad, moving
+        doubt += min(_DOUBT_PER_LOG_SIZE * log(miss_m / _USUAL_TRUE_JUMP_M), _MOST_DOUBT)
+    return doubt

@@ -53,7 +53,9 @@ def honesty(kind):
         repaired = np.array([result.sigma > 0 for result in results])
         long_repair = np.convolve(repaired, np.ones(8))[: len(repaired)] == 8
         outputs = [consume(fixes, damaged[0]) for fixes in (damaged, [r.fix for r in results])]
-        inside.append([(abs(out - true) < CIRCLE_99 * sigma)[long_repair] for out, sigma in outputs])
+        inside.append(
+            [(abs(out - true) < CIRCLE_99 * sigma)[long_repair] for out, sigma in outputs]
+        )
     inside = np.hstack(inside)
     assert inside.shape[1] > 100
     return inside.mean(axis=1)

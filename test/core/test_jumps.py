@@ -239,12 +239,13 @@ def test_a_receiver_that_drifts_to_a_halt_and_finds_itself_is_followed(cruise):
     assert flight.clean().errors[40:].max() < 1e-3
 
 
-def test_a_jump_ahead_of_an_aircraft_that_has_pulled_up_is_repaired():
+def test_an_aircraft_that_flies_straight_up_is_not_taken_to_have_halted():
     pitch = np.clip(np.arange(-100, 40) / 25, 0, 1) * np.pi / 2
     east, up = np.cumsum(6 * np.cos(pitch) + 0.1), np.cumsum(6 * np.sin(pitch))
     east[-1] += 100
     lat, lon = to_degrees(east * np.exp(0.5j), 47.0, 8.0)
     cleaner = Cleaner()
+    cleaner.opinion = lambda suspect: (5.0, -5.0)  # so that only a physical check could pass it
     results = [cleaner.update(Fix(row / 5, *fix)) for row, fix in enumerate(np.c_[lat, lon, up])]
     assert results[-1].action == "repaired"
 
