@@ -11,6 +11,8 @@ LEAST_SIGMAS = 3.0
 """A miss inside this many sigmas of the forecast is no reason to start doubting the receiver."""
 REACHABLE_SIGMAS = 8.0
 """Even a hard manoeuvre stays within this many."""
+FAST_PERIOD_S = 0.3
+"""A faster receiver will soon say more about a jump, so it costs little to doubt it till then."""
 
 _AGREEMENT_SIGMAS = 4.0  # beyond this, going back to the receiver is a jump in our output
 _CIRCLE_95 = 2.448  # sigmas that hold 95% of a round normal distribution
@@ -64,7 +66,8 @@ def must_believe(suspect: Suspect) -> bool:
         return _has_returned(suspect, track.episode)
     if suspect.sigmas < LEAST_SIGMAS:
         return True
-    if suspect.is_altitude or suspect.miss_m < _LOST_LOCK_M:
+    fast = track.clock.period_s < FAST_PERIOD_S
+    if fast or suspect.is_altitude or suspect.miss_m < _LOST_LOCK_M:
         return False
     climb_mps = suspect.stream.vertical.history.velocity.real
     return resumes_course(track.history, track.clock.now_s, suspect.miss, climb_mps)

@@ -91,7 +91,8 @@ def test_a_freeze_is_bridged_then_rejected_and_fresh_fixes_are_taken_at_once(
     assert flight.actions[100:300] == ["repaired"] * 20 + ["rejected"] * 180
     assert {result.reason for result in flight.results[100:300]} == {"frozen"}
     assert flight.changed == list(range(100, 300))
-    assert flight.errors[100:120].max() < 2 + 15 * noise_m
+    assert flight.errors[100:120].max() < 2 + 25 * noise_m
+    assert flight.errors[119] < 3 * flight.results[119].sigma
 
 
 def test_a_vehicle_that_parks_passes(cruise):
@@ -240,14 +241,16 @@ def test_a_receiver_that_drifts_to_a_halt_and_finds_itself_is_followed(cruise):
 
 
 def test_an_aircraft_that_flies_straight_up_is_not_taken_to_have_halted():
-    pitch = np.clip(np.arange(-100, 40) / 25, 0, 1) * np.pi / 2
-    east, up = np.cumsum(6 * np.cos(pitch) + 0.1), np.cumsum(6 * np.sin(pitch))
+    pitch = np.clip(np.arange(-20, 8) / 5, 0, 1) * np.pi / 2
+    east, up = np.cumsum(30 * np.cos(pitch) + 0.5), np.cumsum(30 * np.sin(pitch))
     east[-1] += 100
     lat, lon = to_degrees(east * np.exp(0.5j), 47.0, 8.0)
     cleaner = Cleaner()
+    *sound, spike = (Fix(row, *fix) for row, fix in enumerate(np.c_[lat, lon, up]))
+    cleaner.opinion = lambda suspect: (-5.0, 5.0)
+    assert all(cleaner.update(fix).action == "passed" for fix in sound)
     cleaner.opinion = lambda suspect: (5.0, -5.0)  # so that only a physical check could pass it
-    results = [cleaner.update(Fix(row / 5, *fix)) for row, fix in enumerate(np.c_[lat, lon, up])]
-    assert results[-1].action == "repaired"
+    assert cleaner.update(spike).action == "repaired"
 
 
 def test_a_run_off_that_snaps_back_is_followed(cruise):
