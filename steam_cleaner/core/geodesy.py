@@ -75,7 +75,7 @@ def to_metres(
 
 def to_degrees(
     offset: ArrayLike, origin_lat: ArrayLike, origin_lon: ArrayLike
-) -> tuple[NDArray[np.floating[Any]], NDArray[np.floating[Any]]]:
+) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
     """Return `(lat, lon)`: the inverse of `to_metres`."""
     east, north = _metres_per_degree(origin_lat)
     metres = np.asarray(offset)

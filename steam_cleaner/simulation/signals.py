@@ -1,13 +1,11 @@
 """Random numbers and random signals that the simulator builds everything from."""
 
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Real = NDArray[np.floating[Any]]
-Plane = NDArray[np.complexfloating[Any, Any]]
+Real = NDArray[np.floating]
+Plane = NDArray[np.complexfloating]
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
