@@ -32,6 +32,8 @@ class Fix(NamedTuple):
     """Fixes with different frames are taken to come from different receivers."""
     received: float = nan
     """When the fix arrived or was recorded, in seconds. Used only where stamps are unusable."""
+    interference: str = ""
+    """`jamming` or `spoofing`, if the receiver itself reports it."""
 
 
 class Result(NamedTuple):
