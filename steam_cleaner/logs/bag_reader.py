@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
+
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs.bag_storage import NAVSATFIX, Bag
 from steam_cleaner.logs.columns import choose
@@ -24,7 +26,7 @@ def read(path: Path, options: ReadOptions) -> Log:
             unpack_fix(data, bag.is_ros1, time_ns / 1_000_000_000)
             for _, time_ns, data in bag.messages(topic)
         ]
-        return Log(fixes, bag.notes, topic=topic)
+        return Log(fixes, bag.notes, topic=topic, separation=np.zeros(len(fixes)))
 
 
 def _choose_topic(bag: Bag, wanted: str) -> str:

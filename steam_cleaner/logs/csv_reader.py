@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from steam_cleaner.core.aids.samples import Aid, Barometer, Odometry, Velocity
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, STATUS_UNKNOWN, stated_accuracy
 from steam_cleaner.logs import autopilot
+from steam_cleaner.logs.aids import AidSeries, series
 from steam_cleaner.logs.columns import to_fixes
 from steam_cleaner.logs.csv_names import find_columns, is_header, parse_name
 from steam_cleaner.logs.csv_table import Table, find_header
@@ -23,6 +25,11 @@ if TYPE_CHECKING:
 MAX_DEGREES = 360
 MIN_SCALED_DEGREES = 1e5
 """Whole numbers above this are 1e-7 degrees. Below it lies only the sea round 0,0."""
+AID_ROLES: dict[type[Aid], tuple[str, ...]] = {
+    Velocity: ("vel_east", "vel_north", "vel_up", "speed_accuracy"),
+    Barometer: ("baro_alt",),
+    Odometry: ("odom_x", "odom_y", "odom_z"),
+}
 
 
 def read(path: Path, options: ReadOptions) -> Log:
@@ -56,7 +63,16 @@ def read(path: Path, options: ReadOptions) -> Log:
         frame_id=np.array(table.cells["frame_id"], object) if "frame_id" in table.cells else None,
         received=received,
     )
-    return Log(fixes, table.notes, _truth(table))
+    return Log(fixes, table.notes, _truth(table), aids=_aids(table, time))
+
+
+def _aids(table: Table, time: Floats) -> list[AidSeries]:
+    found = []
+    for kind, roles in AID_ROLES.items():
+        source = ", ".join(table.names[role] for role in roles if role in table.cells)
+        columns = [table.numbers(role) if role in table.cells else None for role in roles]
+        found += series(kind, source, time, *columns)
+    return found
 
 
 def _keep_one_receiver(table: Table, options: ReadOptions) -> None:

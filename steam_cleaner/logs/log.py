@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from math import pi
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from math import isfinite, pi
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from steam_cleaner.core.aids.samples import Aid
     from steam_cleaner.core.fix import Fix
+    from steam_cleaner.logs.aids import AidSeries
 
     Floats = NDArray[np.float64]
 
@@ -44,6 +48,12 @@ LATEST_UTC_S = 4e9
 
 CUT_SHORT = "The log is cut short, and was read up to the cut."
 DAMAGED = "The log is damaged, and the parts that cannot be read are left out."
+NO_ELLIPSOID = (
+    "The log gives no height above the ellipsoid, which a NavSatFix should hold, so its "
+    "altitudes are used as they are."
+)
+FRAME_ID = "gps"
+"""For fixes that have no frame. `navsat_transform` logs an error for each one without."""
 
 
 @dataclass(frozen=True)
@@ -89,3 +99,28 @@ class Log:
     topic: str = ""
     """The topic that was read, if the log is a ROS bag."""
     path: Path = Path()
+    aids: list[AidSeries] = field(default_factory=list)
+    """The receiver's velocity, the barometer and the odometry, as far as the log has them."""
+    separation: Floats | None = None
+    """What to add to each fix's altitude to give its height above the ellipsoid, if known."""
+
+    def inputs(self) -> Iterator[Fix | Aid]:
+        """Yield the fixes and the aids' samples in order of arrival, for `Cleaner.run`."""
+        from steam_cleaner.logs.aids import interleave  # NumPy stays out of `--help`.
+
+        return interleave(self.fixes, self.aids)
+
+    def as_navsat(self) -> Log:
+        """The same log as a driver would publish it: with a frame id, and above the ellipsoid.
+
+        Where the log does not give that height, the altitudes stay, and a note says so.
+        """
+        lifts = repeat(0.0) if self.separation is None else self.separation.tolist()
+        fixes = [
+            fix._replace(alt=fix.alt + lift, frame_id=fix.frame_id or FRAME_ID)
+            for fix, lift in zip(self.fixes, lifts, strict=False)
+        ]
+        unknown = self.separation is None and any(isfinite(fix.alt) for fix in fixes)
+        separation = None if self.separation is None else 0 * self.separation
+        notes = self.notes + [NO_ELLIPSOID] * unknown
+        return replace(self, fixes=fixes, notes=notes, separation=separation)

@@ -18,7 +18,7 @@ from steam_cleaner.logs import ReadOptions, read_log
 
 SPIKE, DROPOUT = 60, 80
 COMMAND = [sys.executable, "-m", "steam_cleaner.cli.main", "clean"]
-COLUMNS = "time lat lon alt status action reason sigma sigma_alt raw_lat raw_lon raw_alt"
+COLUMNS = "time lat lon alt status action reason sigma sigma_alt raw_lat raw_lon raw_alt eph epv"
 
 
 def write_log(name, count=100):

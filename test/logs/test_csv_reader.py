@@ -4,6 +4,7 @@ from math import isnan
 import pytest
 from log_makers import START_UTC_S, steady_flight, week_and_ms
 
+from steam_cleaner.core.aids.samples import Barometer, Odometry, Velocity
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
 
@@ -93,6 +94,17 @@ def test_truth(read):
     assert read(PLAIN).truth is None
 
 
+def test_a_rows_aids_come_just_before_its_fix_with_its_stamp(read):
+    log = read(
+        "time,lat,lon,vel_east,vel_north,vel_up,speed_accuracy,baro_alt,odom_x,odom_y,odom_z\n"
+        "5,1,2,3,4,5,0.5,100,7,8,9\n6,1,2,,,,,101,,,\n7,1,2,,,,,,,,\n"
+    )
+    aids = [Velocity(5, 3, 4, 5, 0.5), Barometer(5, 100), Odometry(5, 7, 8, 9)]
+    expected = [*aids, log.fixes[0], Barometer(6, 101), *log.fixes[1:]]
+    assert [(type(item), item) for item in log.inputs()] == [(type(e), e) for e in expected]
+    assert read(PLAIN).aids == []
+
+
 ROSTOPIC = (
     "%time,field.header.stamp,field.header.frame_id,field.status.status,field.latitude,"
     "field.longitude,field.altitude," + ",".join(f"field.position_covariance{i}" for i in (0, 4, 8))
@@ -106,7 +118,7 @@ def test_rostopic(read):
 
     log = read(table(ROSTOPIC, row))
     assert_is_the_flight(log)
-    assert log.fixes[0][4:] == (1, 3.0, 4.0, "gps", START_UTC_S + 0.01)
+    assert log.fixes[0][4:9] == (1, 3.0, 4.0, "gps", START_UTC_S + 0.01)
 
 
 def test_stamps_that_a_spreadsheet_rounded_are_named(read):

@@ -25,12 +25,12 @@ def test_csv_loses_no_precision(tmp_path_factory, raw, repaired_lat):
 
 
 def test_csv_leaves_what_is_missing_empty(tmp_path):
-    fixes = [Fix(0.0, nan, nan, nan, -1), Fix(1.0, 1.0, 2.0)]
+    fixes = [Fix(0.0, nan, nan, nan, -1), Fix(1.0, 1.0, 2.0, eph=1.5)]
     results = [Result(fixes[0], "rejected", "no_fix"), Result(fixes[1], "passed", "reanchored")]
     csv_writer.write(tmp_path / "a.csv", Log(fixes), results)
     assert (tmp_path / "a.csv").read_text().splitlines()[1:] == [
-        "0.0,,,,-1,rejected,no_fix,0.0,0.0,,,",
-        "1.0,1.0,2.0,,0,passed,reanchored,0.0,0.0,1.0,2.0,",
+        "0.0,,,,-1,rejected,no_fix,0.0,0.0,,,,,",
+        "1.0,1.0,2.0,,0,passed,reanchored,0.0,0.0,1.0,2.0,,1.5,",
     ]
 
 
