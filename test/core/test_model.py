@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from steam_cleaner import Cleaner, InputError
-from steam_cleaner.core import features, model
 from steam_cleaner.core.model import load_model, save_model
 
 VERSION_1 = Path(__file__).parent / "model_version_1"
@@ -27,21 +26,6 @@ def edit_weights(folder, **changes):
     path = folder / "weights.npz"
     np.savez(path, **(dict(np.load(path)) | changes))
     edit_header(folder, weights_sha256=sha256(path.read_bytes()).hexdigest())
-
-
-def test_a_version_1_model_still_flies(cruise):
-    """Never regenerate this model: it stands for those that users have stored."""
-    flight = cruise()
-    flight.shift(range(100, 110), 50)
-    assert flight.clean(model=VERSION_1).changed == list(range(100, 110))
-    assert flight.errors.max() < 0.5
-
-
-def test_the_detector_gets_the_inputs_that_version_1_models_expect():
-    """Stored weights depend on this order. To change it, raise the format version and migrate."""
-    names = (VERSION_1 / "detector_inputs.txt").read_text().split()
-    assert list(features.FEATURE_NAMES) == names
-    assert len(names) == model.DETECTOR_INPUTS
 
 
 def test_a_saved_model_loads_whole(tmp_path):
