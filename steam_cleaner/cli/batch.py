@@ -49,9 +49,9 @@ class Outcome:
 
 
 def _writer(output_format: str) -> ModuleType:
-    kind = output_format if output_format in ("csv", "gpx") else "bag"
+    module = {"csv": "tables.writer", "gpx": "maps.gpx_writer"}.get(output_format, "bags.writer")
     with needs("logs", f"--format {output_format}"):
-        return import_module(f"steam_cleaner.logs.{kind}_writer")
+        return import_module(f"steam_cleaner.logs.{module}")
 
 
 def _reporter() -> ModuleType:

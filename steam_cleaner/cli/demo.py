@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     import numpy as np
 
     with needs("logs", "The demo"):
-        from steam_cleaner.logs.bag_writer import write_fixes
+        from steam_cleaner.logs.bags.writer import write_fixes
     with needs("report", "The demo"):
         from steam_cleaner.report.flight import write_report
     from steam_cleaner.core.cleaner import Cleaner

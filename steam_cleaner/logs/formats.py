@@ -19,18 +19,20 @@ class Format(NamedTuple):
     """A limit for the formats whose size is nearly all fixes, and so must fit in memory."""
 
 
-ROS2_BAG = Format("a ROS 2 bag", "bag_reader", rb"\A(\x89MCAP|SQLite format 3\0)")
-ROS1_BAG = Format("a ROS 1 bag", "bag_reader", rb"\A#ROSBAG")
-CSV = Format("CSV", "csv_reader", max_gigabytes=2)
-TLOG = Format("a MAVLink telemetry log", "tlog_reader", rb"(?s)\A\0[\0-\x0f].{6}[\xfd\xfe]")
+ROS2_BAG = Format("a ROS 2 bag", "bags.reader", rb"\A(\x89MCAP|SQLite format 3\0)")
+ROS1_BAG = Format("a ROS 1 bag", "bags.reader", rb"\A#ROSBAG")
+CSV = Format("CSV", "tables.reader", max_gigabytes=2)
+TLOG = Format("a MAVLink telemetry log", "autopilots.tlog", rb"(?s)\A\0[\0-\x0f].{6}[\xfd\xfe]")
 FORMATS = (
     ROS2_BAG,
     ROS1_BAG,
-    Format("a PX4 ULog", "ulog_reader", rb"\AULog\x01\x12\x35"),
-    Format("an ArduPilot log", "dataflash_reader", rb"\xa3\x95\x80\x80\x59FMT|(?m:^FMT, ?\d+,)"),
+    Format("a PX4 ULog", "autopilots.ulog", rb"\AULog\x01\x12\x35"),
+    Format(
+        "an ArduPilot log", "autopilots.dataflash", rb"\xa3\x95\x80\x80\x59FMT|(?m:^FMT, ?\d+,)"
+    ),
     TLOG,
-    Format("GPX", "gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]", 0.5),
-    Format("NMEA", "nmea_reader", rb"\$[A-Z]{2}(GGA|RMC|GNS|GLL|GSV|GSA|TXT),", 2),
+    Format("GPX", "maps.gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]", 0.5),
+    Format("NMEA", "receivers.nmea", rb"\$[A-Z]{2}(GGA|RMC|GNS|GLL|GSV|GSA|TXT),", 2),
 )
 SIGNATURE_BYTES = 32_768
 """Enough to get past the comments or the half sentence that a capture may start with."""

@@ -103,6 +103,8 @@ class Log:
     """The receiver's velocity, the barometer and the odometry, as far as the log has them."""
     separation: Floats | None = None
     """What to add to each fix's altitude to give its height above the ellipsoid, if known."""
+    recorded: list[tuple[int, bytes]] = field(default_factory=list)
+    """If a bag's NavSatFix topic was read, each fix's record time in nanoseconds and its CDR."""
 
     def inputs(self) -> Iterator[Fix | Aid]:
         """Yield the fixes and the aids' samples in order of arrival, for `Cleaner.run`."""

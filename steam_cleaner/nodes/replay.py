@@ -10,7 +10,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import NavSatFix
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.logs import Log, ReadOptions, read_log
+from steam_cleaner.logs import ReadOptions, read_log
 from steam_cleaner.messages import fill_message, write_stamp
 from steam_cleaner.nodes import topics
 from steam_cleaner.nodes.base import BaseNode
@@ -38,7 +38,7 @@ class ReplayNode(BaseNode):
         for note in log.notes:
             self.get_logger().info(note)
         self._fixes = log.fixes
-        self._recorded = _recorded_messages(log) if log.topic else []
+        self._recorded = [data for _, data in log.recorded]
         self._cues = cues(self._fixes)
         self._cue: Cue | None = next(self._cues)
         self._waited_s = 0.0
@@ -128,12 +128,3 @@ class ReplayNode(BaseNode):
         self._output.wait_for_all_acked(Duration(seconds=_STALL_S))
         self.get_logger().info(f"Played {len(self._fixes)} fixes.")
         self.finished = True
-
-
-def _recorded_messages(log: Log) -> list[bytes]:
-    """Serialize a bag's own messages, which hold more than its fixes do."""
-    from steam_cleaner.logs.bag_storage import NAVSATFIX, Bag, standard_types  # An extra.
-
-    with Bag(log.path) as bag:
-        messages = (bag.decode_fix(data) for _, _, data in bag.messages(log.topic))
-        return [bytes(standard_types().serialize_cdr(message, NAVSATFIX)) for message in messages]

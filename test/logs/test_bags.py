@@ -15,8 +15,9 @@ from rosbags.typesys import Stores, get_typestore
 
 from steam_cleaner import Cleaner, Result
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.logs import ReadOptions, bag_writer, read_log
-from steam_cleaner.logs.navsatfix import unpack_fix
+from steam_cleaner.logs import ReadOptions, read_log
+from steam_cleaner.logs.bags import writer as bag_writer
+from steam_cleaner.logs.bags.navsatfix import unpack_fix
 from steam_cleaner.messages import read_fix
 
 STORES = {True: get_typestore(Stores.ROS1_NOETIC), False: get_typestore(Stores.ROS2_JAZZY)}

@@ -10,7 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steam_cleaner import Fix, Result
-from steam_cleaner.logs import Log, csv_writer, gpx_writer, read_log
+from steam_cleaner.logs import Log, read_log
+from steam_cleaner.logs.maps import gpx_writer
+from steam_cleaner.logs.tables import writer as csv_writer
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)

@@ -23,7 +23,7 @@ def short_log(tmp_path):
 
 def test_a_bag_played_flat_out_waits_for_the_chain_and_loses_nothing(rig, tmp_path):
     pytest.importorskip("rosbags")
-    from steam_cleaner.logs.bag_writer import write_fixes
+    from steam_cleaner.logs.bags.writer import write_fixes
 
     rng = np.random.default_rng(3)
     flight = add_faults(simulate(rng, 200.0, "multirotor", 10.0, tidy=True), rng).fixes

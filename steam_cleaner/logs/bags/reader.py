@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.logs.bag_storage import NAVSATFIX, Bag
+from steam_cleaner.logs.bags.navsatfix import unpack_fix
+from steam_cleaner.logs.bags.storage import NAVSATFIX, Bag, standard_types
 from steam_cleaner.logs.columns import choose
 from steam_cleaner.logs.log import Log, ReadOptions
-from steam_cleaner.logs.navsatfix import unpack_fix
 
 _DERIVED = re.compile(
     r"global_position/global|filtered|fused|ekf|/(clean|flagged)(_\d+)?$|origin|home|datum"
@@ -22,11 +23,14 @@ _RAW = re.compile(r"(?<![a-z])raw")
 def read(path: Path, options: ReadOptions) -> Log:
     with Bag(path) as bag:
         topic = _choose_topic(bag, options.topic)
-        fixes = [
-            unpack_fix(data, bag.is_ros1, time_ns / 1_000_000_000)
+        convert = partial(standard_types().ros1_to_cdr, typename=NAVSATFIX)
+        recorded = [
+            (time_ns, bytes(convert(data) if bag.is_ros1 else data))
             for _, time_ns, data in bag.messages(topic)
         ]
-        return Log(fixes, bag.notes, topic=topic, separation=np.zeros(len(fixes)))
+        fixes = [unpack_fix(data, False, time_ns / 1_000_000_000) for time_ns, data in recorded]
+        separation = np.zeros(len(fixes))
+        return Log(fixes, bag.notes, topic=topic, separation=separation, recorded=recorded)
 
 
 def _choose_topic(bag: Bag, wanted: str) -> str:

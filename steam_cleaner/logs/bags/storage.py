@@ -12,7 +12,7 @@ from rosbags.interfaces import Connection
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
-from steam_cleaner.logs.bag_salvage import Message, has_journal, scan
+from steam_cleaner.logs.bags.salvage import Message, has_journal, scan
 from steam_cleaner.logs.formats import ROS1_BAG, bag_files, identify
 
 NAVSATFIX: Final = "sensor_msgs/msg/NavSatFix"
@@ -95,9 +95,3 @@ class Bag(ExitStack):
                 raise
             except Exception:
                 self._note_damage("The bag")
-
-    def decode_fix(self, data: bytes) -> Any:
-        types = standard_types()
-        return types.deserialize_cdr(
-            types.ros1_to_cdr(data, NAVSATFIX) if self.is_ros1 else data, NAVSATFIX
-        )

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.logs.csv_names import parse_name
+from steam_cleaner.logs.tables.names import parse_name
 from steam_cleaner.logs.text import ends_with_newline, open_text
 
 if TYPE_CHECKING:

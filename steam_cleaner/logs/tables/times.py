@@ -14,8 +14,8 @@ from steam_cleaner.logs.columns import (
     even_times,
     interpolate,
 )
-from steam_cleaner.logs.csv_table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
 from steam_cleaner.logs.log import LATEST_UTC_S, UNITS, ReadOptions
+from steam_cleaner.logs.tables.table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
@@ -47,7 +47,7 @@ def read_times(
     if "time" not in table.cells:
         return even_times(len(lat), options, notes, "There is no time column"), None
     if any(_DATE_LIKE.search(cell) for cell in table.cells["time"][:: len(lat) // 20 + 1]):
-        from steam_cleaner.logs.csv_dates import read_dates
+        from steam_cleaner.logs.tables.dates import read_dates
 
         return complete_times(
             read_dates(table, options.date_order), lat, lon, status, options, notes

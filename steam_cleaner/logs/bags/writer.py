@@ -19,8 +19,8 @@ from rosbags.rosbag2.metadata import dump_qos_v8
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
 
 from steam_cleaner.core.fix import Fix, Result
-from steam_cleaner.logs.bag_storage import NAVSATFIX, Bag, standard_types
-from steam_cleaner.logs.bag_upgrade import Upgrade
+from steam_cleaner.logs.bags.storage import NAVSATFIX, Bag, standard_types
+from steam_cleaner.logs.bags.upgrade import Upgrade
 from steam_cleaner.logs.formats import BAG_SUFFIXES
 from steam_cleaner.logs.log import Log
 from steam_cleaner.messages import fill_message, flag_event, repair_event, write_fix, write_stamp

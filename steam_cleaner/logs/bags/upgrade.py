@@ -9,7 +9,7 @@ from rosbags.interfaces import (
 )
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-from steam_cleaner.logs.bag_storage import Bag, standard_types
+from steam_cleaner.logs.bags.storage import Bag, standard_types
 
 HEADER = "std_msgs/msg/Header"
 

@@ -14,10 +14,10 @@ from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, STATUS_UNKNOWN, st
 from steam_cleaner.logs import autopilot
 from steam_cleaner.logs.aids import AidSeries, series
 from steam_cleaner.logs.columns import to_fixes
-from steam_cleaner.logs.csv_names import find_columns, is_header, parse_name
-from steam_cleaner.logs.csv_table import Table, find_header
-from steam_cleaner.logs.csv_times import read_times
 from steam_cleaner.logs.log import UNITS, Log, ReadOptions
+from steam_cleaner.logs.tables.names import find_columns, is_header, parse_name
+from steam_cleaner.logs.tables.table import Table, find_header
+from steam_cleaner.logs.tables.times import read_times
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats

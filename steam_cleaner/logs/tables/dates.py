@@ -11,7 +11,12 @@ import numpy as np
 from dateutil import parser
 
 from steam_cleaner.logs.columns import unwrap
-from steam_cleaner.logs.csv_table import MISSING, SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
+from steam_cleaner.logs.tables.table import (
+    MISSING,
+    SPREADSHEET_DAY_OF_1970,
+    SPREADSHEET_DAYS,
+    Table,
+)
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats

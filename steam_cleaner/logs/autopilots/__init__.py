@@ -1,0 +1,1 @@
+"""The logs of PX4, ArduPilot and their ground stations."""

@@ -1,0 +1,1 @@
+"""What receivers, post-processors and cameras write."""

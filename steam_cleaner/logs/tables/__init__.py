@@ -1,0 +1,1 @@
+"""CSV files: the plain form, and the exports of other programs."""
