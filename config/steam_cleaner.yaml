@@ -11,6 +11,15 @@
     # rejected.
     max_blind_duration: 4.0
 
+    # Plain limits, as autopilots have. Each is off at 0. A fix is rejected if it states a worse
+    # horizontal accuracy in metres, or has a lower status: 1 asks for SBAS, and 2 for RTK.
+    max_eph: 0.0
+    min_status: 0.0
+
+    # A fix is flagged if it takes a higher ground speed, or climb or descent, to reach. In m/s.
+    max_speed: 0.0
+    max_climb: 0.0
+
     # Also predict through fixes that the receiver marks STATUS_NO_FIX. This hides a short loss of
     # GNSS from failsafes.
     bridge_dropouts: false

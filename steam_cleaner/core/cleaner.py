@@ -1,33 +1,23 @@
 """The cleaner: one fix in, one result out."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from steam_cleaner.core.detector import judge
-from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, Fix, Result
+from steam_cleaner.core.aids.monitor import AidReport
+from steam_cleaner.core.aids.samples import Aid
+from steam_cleaner.core.detection.detector import Opinion, network_opinion
+from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.model import Model, load_model
-from steam_cleaner.core.opinion import Opinion, network_opinion
 from steam_cleaner.core.parameters import Parameters
-from steam_cleaner.core.predictor import Predictor
-from steam_cleaner.core.stream import Stream
-from steam_cleaner.core.verdict import ALL_GOOD, FIRST_FLAGGED, Finding, Verdict
+from steam_cleaner.core.receiver import Receiver
+from steam_cleaner.core.repair import Assessment, resolve
 
-MOST_SOURCES = 8
-"""Receivers tracked at once. A further one displaces the oldest."""
+MOST_RECEIVERS = 8
+"""Tracked at once. A further one displaces the oldest."""
 
-_ALL_GOOD_MONITORED = Verdict(monitor_only=True)
-_DEFECTS = (Finding.INVALID, Finding.NO_FIX, Finding.LATE)
 _PASSED = Result(Fix(0.0, 0.0, 0.0))[1:]
-
-
-class _Source:
-    """All that is kept about one receiver."""
-
-    def __init__(self, model: Model, notices: Counter[str]) -> None:
-        self.stream = Stream(model, notices)
-        self.predictor = Predictor(self.stream)
-        self.last = Result(self.stream.fix)
 
 
 class Cleaner:
@@ -56,83 +46,61 @@ class Cleaner:
     def reset(self) -> None:
         """Forget the flight so far."""
         self._frame_id: str | None = None
-        self._sources: dict[str, _Source] = {}
-        self._source = _Source(self.model, self.notices)
-
-    @property
-    def stream(self) -> Stream:
+        self._receivers: dict[str, Receiver] = {}
+        self.receiver = Receiver(self.model, self.notices)
         """The state of the receiver last heard from."""
-        return self._source.stream
 
     def update(self, fix: Fix) -> Result:
         """Judge a fix, and repair it if it is bad."""
-        source = self._source if fix.frame_id == self._frame_id else self._switch(fix.frame_id)
-        stream, parameters = source.stream, self.parameters
-        if stream.observe(fix):
-            verdict = _ALL_GOOD_MONITORED if parameters.monitor_only else ALL_GOOD
-            return self._pass(source, fix, verdict)
-        if stream.duplicate:
-            return _again(source.last, fix, parameters.monitor_only)
-        return self._resolve(source, fix, *judge(stream, parameters, self.opinion))
+        parameters = self.parameters
+        receiver = self.receiver if fix.frame_id == self._frame_id else self._switch(fix.frame_id)
+        assessment = receiver.assess(fix, parameters, self.opinion)
+        if assessment is None and not parameters.monitor_only:
+            return tuple.__new__(Result, (fix, *_PASSED))  # half the cost of Result()
+        return resolve(self._as_set(assessment, fix), parameters.bridge_dropouts)
 
-    def repair(self, fix: Fix, verdict: Verdict) -> Result:
-        """Act on the verdict that another cleaner's `update` gave, and give the same result.
+    def aid(self, sample: Aid) -> None:
+        """Take in a velocity, a barometer's altitude or odometry, as it arrives among the fixes."""
+        for receiver in self._receivers.values() or (self.receiver,):
+            receiver.aids.hear(sample)
 
-        A flagged fix may come with `STATUS_NO_FIX` in place of its own status.
-        """
-        source = self._source if fix.frame_id == self._frame_id else self._switch(fix.frame_id)
-        stream = source.stream
-        masked = verdict.flagged and verdict.horizontal is not Finding.NO_FIX
-        plain = stream.observe(fix._replace(status=STATUS_FIX) if masked else fix)
-        if plain and not (verdict.horizontal or verdict.vertical):
-            return self._pass(source, fix, verdict)
-        if stream.duplicate and verdict.flagged == source.last.verdict.flagged:
-            return _again(source.last, fix, verdict.monitor_only)
-        if stream.defect and verdict.horizontal not in _DEFECTS:  # no filter has seen this fix
-            verdict = Verdict(stream.defect, Finding.INVALID, verdict.monitor_only)
-        elif not stream.has_altitude and verdict.vertical >= FIRST_FLAGGED:
-            verdict = verdict._replace(vertical=Finding.INVALID)
-        return self._resolve(source, fix, verdict, 0.0)
+    def run(self, inputs: Iterable[Fix | Aid]) -> Iterator[Result]:
+        """Take fixes and aids' samples in order of arrival, and yield a result for each fix."""
+        for item in inputs:
+            if isinstance(item, Fix):
+                yield self.update(item)
+            else:
+                self.aid(item)
 
-    def _pass(self, source: _Source, fix: Fix, verdict: Verdict) -> Result:
-        if verdict is not ALL_GOOD or source.predictor.widening:
-            return self._resolve(source, fix, verdict, 0.0)
-        source.stream.accept()
-        result = source.last = tuple.__new__(Result, (fix, *_PASSED))  # half the cost of Result()
-        return result
+    def aid_reports(self) -> list[AidReport]:
+        """Describe each aid that has been heard."""
+        return self.receiver.aids.reports()
 
-    def _resolve(self, source: _Source, fix: Fix, verdict: Verdict, score: float) -> Result:
-        stream = source.stream
-        result = source.last = source.predictor.resolve(fix, verdict, score, self.parameters)
-        if not (stream.late or stream.duplicate):
-            stream.settle(verdict)
-        return _unchanged(result, fix) if verdict.monitor_only else result
+    def assess(self, fix: Fix) -> Assessment:
+        """Do the filter's half of `update`. `repair.resolve` does the rest, and needs no state."""
+        return self._assess(fix, self.opinion)
 
-    def _switch(self, frame_id: str) -> _Source:
+    def bridge(self, fix: Fix) -> Result:
+        """As `update`, but with no detector: only invalid fixes and dropouts are repaired."""
+        return resolve(self._assess(fix, None), self.parameters.bridge_dropouts)
+
+    def _assess(self, fix: Fix, opinion: Opinion | None) -> Assessment:
+        receiver = self.receiver if fix.frame_id == self._frame_id else self._switch(fix.frame_id)
+        return self._as_set(receiver.assess(fix, self.parameters, opinion), fix)
+
+    def _as_set(self, assessment: Assessment | None, fix: Fix) -> Assessment:
+        assessment = assessment or Assessment(fix)
+        if not self.parameters.monitor_only:
+            return assessment
+        return assessment._replace(fix=fix, verdict=assessment.verdict._replace(monitor_only=True))
+
+    def _switch(self, frame_id: str) -> Receiver:
         """Give each receiver its own track, so that their difference is never taken for motion."""
-        self.notices["mixed_sources"] += self._frame_id is not None
-        if frame_id not in self._sources:
-            if len(self._sources) == MOST_SOURCES:
-                del self._sources[next(iter(self._sources))]
-            self._sources[frame_id] = _Source(self.model, self.notices)
-        self._frame_id, self._source = frame_id, self._sources[frame_id]
-        return self._source
-
-
-def _again(last: Result, fix: Fix, monitor_only: bool) -> Result:
-    """Give a duplicate the result of its original."""
-    verdict = last.verdict._replace(monitor_only=monitor_only)
-    if last.action == "passed":
-        result = Result(fix, verdict=ALL_GOOD._replace(monitor_only=monitor_only))
-        if last.fix.eph > fix.eph or last.fix.epv > fix.epv:  # still widened
-            result = result._replace(fix=fix._replace(eph=last.fix.eph, epv=last.fix.epv))
-    else:
-        out = last.fix._replace(time=fix.time, received=fix.received)
-        result = last._replace(fix=out, verdict=verdict)
-    return _unchanged(result, fix) if monitor_only else result
-
-
-def _unchanged(result: Result, fix: Fix) -> Result:
-    """Keep what a result reports, but deliver the fix as it came."""
-    action = "rejected" if fix.status == STATUS_NO_FIX else "passed"
-    return result._replace(fix=fix, action=action, sigma=0.0, sigma_alt=0.0)  # type: ignore[arg-type]
+        receivers = self._receivers
+        self.notices["mixed_sources"] += bool(receivers)
+        if frame_id not in receivers:
+            if len(receivers) == MOST_RECEIVERS:
+                del receivers[next(iter(receivers))]
+            receivers[frame_id] = Receiver(self.model, self.notices) if receivers else self.receiver
+        self._frame_id, self.receiver = frame_id, receivers[frame_id]
+        return self.receiver

@@ -43,7 +43,7 @@ class Result(NamedTuple):
     """The fix to use. If nothing changed, it is the very object that went in."""
     action: Action = "passed"
     reason: str = ""
-    """Why the fix was flagged, or `reanchored`. Empty for an ordinary good fix."""
+    """Why the fix was flagged, or `reanchored` or `degraded`. Empty for an ordinary good fix."""
     sigma: float = 0.0
     """The repair's own uncertainty per horizontal axis, in metres. 0 if the receiver's is kept."""
     sigma_alt: float = 0.0

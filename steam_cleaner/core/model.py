@@ -11,16 +11,17 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from steam_cleaner.core import forecast
+from steam_cleaner.core import features, forecast
 from steam_cleaner.core.errors import InputError
+from steam_cleaner.core.migration import from_version_1
 from steam_cleaner.core.network import Array, Network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "models" / "default"
 CARD_FILE, WEIGHTS_FILE = "model.json", "weights.npz"
 LARGEST_FILE_BYTES = 64_000_000
 
-DETECTOR_INPUTS = 110
+DETECTOR_INPUTS = len(features.FEATURE_NAMES)
 DETECTOR_OUTPUTS = 2
 WINDOW_LIMITS = (3, 16)
 
@@ -80,8 +81,10 @@ def _load(folder: Path, label: str) -> Model:
             raise ValueError(f"window {window} is out of range")
         arrays = dict(np.load(BytesIO(data), allow_pickle=False))
         inputs, outputs = len(forecast.feature_names(window)), forecast.output_size(window)
+        stored = len(features.VERSION_1_NAMES) if version == 1 else DETECTOR_INPUTS
+        detector = _network(arrays, "detector", stored, DETECTOR_OUTPUTS)
         return Model(
-            _network(arrays, "detector", DETECTOR_INPUTS, DETECTOR_OUTPUTS),
+            from_version_1(detector) if version == 1 else detector,
             _network(arrays, "predictor", inputs, outputs),
             window,
             dict(header["card"]),

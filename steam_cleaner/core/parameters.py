@@ -69,6 +69,24 @@ class Parameters(Checked):
         "s",
         (0.0, 60.0),
     )
+    max_eph: float = parameter(
+        0.0, "Reject a fix that states a worse horizontal accuracy. 0 is no limit.", "m", (0.0, 1e4)
+    )
+    min_status: float = parameter(
+        0.0, "Reject a fix of a lower status: 1 asks for SBAS, and 2 for RTK.", "", (0.0, 2.0)
+    )
+    max_speed: float = parameter(
+        0.0,
+        "Flag a fix that takes a higher ground speed to reach. 0 is no limit.",
+        "m/s",
+        (0.0, 1e3),
+    )
+    max_climb: float = parameter(
+        0.0,
+        "Flag an altitude that takes a faster climb or descent. 0 is no limit.",
+        "m/s",
+        (0.0, 1e3),
+    )
     bridge_dropouts: bool = parameter(
         False,
         "Also predict through fixes that the receiver marks STATUS_NO_FIX. "

@@ -33,12 +33,25 @@ class Finding(IntEnum):
     """The receiver itself says that it has no fix."""
     LATE = 10
     """Stamped before the fix ahead of it, and too far from the track to be an old good one."""
+    RUN_OFF = 11
+    """It has left a trusted aid."""
+    DEGRADED = 12
+    """Passed as it came, but in doubt. Its covariance says how much."""
+    TOO_POOR = 13
+    """Its status or stated accuracy is outside the user's limits."""
+
+    def __init__(self, code: int) -> None:
+        self.flagged = code > 3 and code != 12
+        """Whether the receiver's position is kept from the output."""
+        self.reanchors = code in (2, 3)
 
 
-FIRST_FLAGGED = Finding.JUMP
-"""This finding and all after it are not believed."""
-
-REANCHORINGS = (Finding.REANCHORED, Finding.REANCHORED_BY_JUMP)
+BY_MOTION = (Finding.GOOD, Finding.REANCHORED, Finding.DEGRADED)
+"""Believed, and so is the step to it."""
+DISPUTES = (Finding.JUMP, Finding.OFFSET, Finding.TORN, Finding.RUN_OFF)
+"""A fresh, valid fix that is not believed."""
+DEFECTS = (Finding.INVALID, Finding.NO_FIX, Finding.LATE, Finding.TOO_POOR)
+"""Unusable, wherever the track is."""
 
 _HORIZONTAL_MASK = 0x0F
 _VERTICAL_SHIFT, _VERTICAL_MASK = 4, 0x07
@@ -46,7 +59,7 @@ _MONITOR_BIT = 0x80
 
 
 class Verdict(NamedTuple):
-    """All that the predictor needs to know from the detector."""
+    """The findings on both channels of a fix."""
 
     horizontal: Finding = Finding.GOOD
     vertical: Finding = Finding.GOOD
@@ -54,21 +67,23 @@ class Verdict(NamedTuple):
 
     @property
     def flagged(self) -> bool:
-        return self.horizontal >= FIRST_FLAGGED or self.vertical >= FIRST_FLAGGED
+        return self.horizontal.flagged or self.vertical.flagged
 
     @property
     def reanchored(self) -> bool:
-        return self.horizontal in REANCHORINGS or self.vertical in REANCHORINGS
+        return self.horizontal.reanchors or self.vertical.reanchors
 
     @property
     def reason(self) -> str:
         """Why the fix is notable, in a word or two. Empty for an ordinary good fix."""
-        if self.horizontal >= FIRST_FLAGGED:
+        if self.horizontal.flagged:
             return self.horizontal.name.lower()
         if self.vertical is Finding.INVALID:
             return "altitude_missing"
-        if self.vertical >= FIRST_FLAGGED:
+        if self.vertical.flagged:
             return f"altitude_{self.vertical.name.lower()}"
+        if self.horizontal is Finding.DEGRADED:
+            return "degraded"
         return "reanchored" if self.reanchored else ""
 
     def to_byte(self) -> int:

@@ -4,13 +4,13 @@ import numpy as np
 
 from steam_cleaner.core import forecast
 from steam_cleaner.core.cleaner import Cleaner
+from steam_cleaner.core.detection.suspect import Suspect
 from steam_cleaner.core.model import Model, load_model
 from steam_cleaner.core.network import Network
 from steam_cleaner.core.parameters import Parameters
-from steam_cleaner.core.suspect import Suspect
 
 THRESHOLDS_SIGMAS = (3.0, 6.0, 12.0)
-"""The limits to choose from, on a fix's miss and on its step's."""
+"""The limits to choose from, on a fix's innovation and on its step's."""
 
 # A search for the lowest error on simulated flights chose these.
 _TURN_KEPT = 0.8
@@ -23,12 +23,10 @@ def rules_cleaner(threshold_sigmas: float, parameters: Parameters) -> Cleaner:
     """Return a cleaner that doubts a fix more than `threshold_sigmas` from a plain forecast."""
 
     def opinion(suspect: Suspect) -> tuple[float, float]:
-        track = suspect.track
-        slips = [track.slip_from_link()]
-        if track.stray:
-            slips.append(track.slip_from_stray(track.stray))
-        step_sigmas = min(abs(slip) / (sigma_m + _STEP_SIGMA_FLOOR_M) for slip, sigma_m in slips)
-        return suspect.sigmas - threshold_sigmas, threshold_sigmas - step_sigmas
+        outlook = suspect.outlook
+        steps = map(outlook.step_innovation, {None, outlook.tentative})
+        step_sigmas = min(abs(step) / (sigma_m + _STEP_SIGMA_FLOOR_M) for step, sigma_m in steps)
+        return suspect.mahalanobis - threshold_sigmas, threshold_sigmas - step_sigmas
 
     cleaner = Cleaner(parameters, model=Model(load_model().detector, _plain_forecast(), _WINDOW))
     cleaner.opinion = opinion  # so the model's detector is never asked

@@ -9,8 +9,8 @@ import numpy as np
 
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.fix import Fix
+from steam_cleaner.core.intake.validity import HIGHEST_ALTITUDE_M
 from steam_cleaner.core.model import Model
-from steam_cleaner.core.stream import HIGHEST_ALTITUDE_M
 from steam_cleaner.evaluation.columns import Columns, Mask, runs
 from steam_cleaner.evaluation.glitches import glitch_scores
 from steam_cleaner.simulation.signals import Real

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.geodesy import Frame
-from steam_cleaner.core.stream import HIGHEST_ALTITUDE_M
+from steam_cleaner.core.intake.validity import HIGHEST_ALTITUDE_M
 from steam_cleaner.evaluation.columns import Columns, Mask, latest
 from steam_cleaner.simulation.faults import KINDS, UNSEEN_KINDS, add_faults
 from steam_cleaner.simulation.signals import Plane, Real

@@ -1,9 +1,10 @@
 """The predictor node, which replaces the fixes that the filter flagged."""
 
+from dataclasses import replace
 from typing import Any
 
 from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
-from steam_cleaner.core.verdict import ALL_GOOD, Verdict
+from steam_cleaner.core.verdict import ALL_GOOD, Finding, Verdict
 from steam_cleaner.messages import repair_event, write_fix
 from steam_cleaner.nodes import heartbeat, topics
 from steam_cleaner.nodes.stage import Handled, Stage
@@ -22,7 +23,11 @@ class PredictorNode(Stage):
         verdict = Verdict.from_byte(byte)
         if verdict.flagged and not verdict.monitor_only and fix.status != STATUS_NO_FIX:
             verdict = ALL_GOOD  # No filter writes this. They are a driver's own bits.
-        result = self.cleaner.repair(fix, verdict)
+        masked = verdict.flagged and verdict.horizontal is not Finding.NO_FIX
+        self.cleaner.parameters = replace(
+            self.cleaner.parameters, monitor_only=verdict.monitor_only
+        )
+        result = self.cleaner.update(fix._replace(status=0) if masked else fix)
         if byte:
             message.status.service &= topics.SERVICE_MASK
         if result.fix is not fix:

@@ -48,13 +48,15 @@ class ReplaySettings(Checked):
     )
 
 
-def _cleaner_without(name: str) -> list[Spec]:
-    return [spec for spec in specs(Parameters) if spec.name != name]
+def _cleaner_without(*names: str) -> list[Spec]:
+    return [spec for spec in specs(Parameters) if spec.name not in names]
 
 
 DECLARED = {
     "filter_node": _cleaner_without("bridge_dropouts"),
-    "predictor_node": _cleaner_without("monitor_only"),
+    "predictor_node": _cleaner_without(
+        "monitor_only", "max_eph", "min_status", "max_speed", "max_climb"
+    ),
     "diagnostics_node": specs(DiagnosticsSettings),
     "replay_node": specs(ReplaySettings),
 }

@@ -14,14 +14,15 @@ from numpy.random import Generator
 
 from steam_cleaner.core import forecast
 from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.detector import doubted
-from steam_cleaner.core.features import FEATURE_NAMES, describe
+from steam_cleaner.core.detection.detector import can_repair, doubted
+from steam_cleaner.core.detection.inputs import describe
+from steam_cleaner.core.detection.suspect import Suspect
+from steam_cleaner.core.features import FEATURE_NAMES
 from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.geodesy import Frame
 from steam_cleaner.core.model import Model
+from steam_cleaner.core.motion.predictor import LONGEST_HORIZON_S
 from steam_cleaner.core.network import Array
-from steam_cleaner.core.opinion import weigh
-from steam_cleaner.core.suspect import Suspect
 from steam_cleaner.core.verdict import Finding
 from steam_cleaner.training.flights import Pair
 
@@ -86,8 +87,10 @@ class Teacher:
         """Clean the next fix."""
         row = len(self.times_s)
         self.cleaner.update(self._pair.damaged[row])
-        self.times_s.append(self.cleaner.stream.clock.now_s)
-        self._row_at[self.times_s[-1]] = row
+        measurement = self.cleaner.receiver.measurement
+        self.times_s.append(measurement.time_s if measurement else 0.0)
+        if measurement and measurement.fix is self._pair.damaged[row]:
+            self._row_at[measurement.time_s] = row
 
     def _opinion(self, suspect: Suspect) -> tuple[float, float]:
         features, labels = describe(suspect), self._labels(suspect)
@@ -96,27 +99,30 @@ class Teacher:
             slips = self._rng.random(2) < (0 if _is_routine(suspect) else _TEACHER_SLIPS)
             bad, moving = _SURE * np.where(np.array(labels[::2]) != slips, 1, -1)
             return bad, moving
-        bad, moving = weigh(self._model.detector, suspect, features)
-        return bad + self._stubbornness * (suspect.sigmas > _CLEAR_JUMP_SIGMAS), moving
+        bad, moving = self._model.detector(features).tolist()
+        return bad + self._stubbornness * (suspect.mahalanobis > _CLEAR_JUMP_SIGMAS), moving
 
     def _true(self, suspect: Suspect, row: int) -> complex:
-        return _position(self._pair.sound[row], suspect.stream.frame, suspect.is_altitude)
+        return _position(
+            self._pair.sound[row], self.cleaner.receiver.intake.frame, suspect.is_altitude
+        )
 
     def _labels(self, suspect: Suspect) -> list[float]:
-        track, row = suspect.track, len(self.times_s)
+        track, seen, outlook, row = suspect.track, suspect.seen, suspect.outlook, len(self.times_s)
         true = self._true(suspect, row)
-        raw_error_m = abs(track.raw - true)
+        raw_error_m = abs(seen.position - true)
 
         # The step is usable if it is nearer the true step than the forecast is.
-        stray = track.continued_stray(believed=raw_error_m < suspect.miss_m / 2)
-        since_s = stray.time_s if stray else track.history.times[-1]
-        slip, _ = track.slip_from_stray(stray) if stray else track.slip_from_link()
+        tentative = outlook.continued(believed=raw_error_m < suspect.size_m / 2)
+        since_s = tentative.time_s if tentative else track.history.times[-1]
+        innovation, _ = outlook.step_innovation(tentative)
         true_step = true - self._true(suspect, self._row_at.get(since_s, row - 1))
-        step_error = track.raw - (stray.raw if stray else track.link) - true_step
-        tolerance_m = (
-            0 if track.stale else _STEP_TOLERANCE_M * sqrt(abs(track.clock.now_s - since_s))
+        step_error = (
+            seen.position - (tentative.position if tentative else track.history.link) - true_step
         )
-        margin_m = abs(step_error - slip) + tolerance_m - abs(step_error)
+        step_s = abs(seen.measurement.time_s - since_s)
+        tolerance_m = 0 if seen.stale else _STEP_TOLERANCE_M * sqrt(step_s)
+        margin_m = abs(step_error - innovation) + tolerance_m - abs(step_error)
         moving = margin_m >= 0
 
         gain_m = raw_error_m - abs(self._repair(suspect, moving) - true)
@@ -124,7 +130,7 @@ class Teacher:
         if track.episode is None:
             stake_m *= _ONSET_FIXES
         elif _is_routine(suspect):  # the same question, asked at every fix
-            stake_m *= sqrt(min(2 * track.clock.period_s, 1.0))
+            stake_m *= sqrt(min(2 * seen.measurement.period_s, 1.0))
         if raw_error_m < _NO_ERROR_M:
             unprovoked = track.episode is None and abs(step_error) < _NO_ERROR_M
             stake_m += _FALSE_START_M if unprovoked else _HARM_M
@@ -133,17 +139,16 @@ class Teacher:
 
     def _repair(self, suspect: Suspect, moving: bool) -> complex:
         """Where the user would be, were the fix not believed."""
-        track = suspect.track
-        finding = doubted(suspect, moving)
-        if not track.can_repair(finding, self.cleaner.parameters):
-            return track.history.points[-1] + track.shift
-        axis = suspect.stream.fresh_axis() if finding is Finding.TORN else 0j
-        return track.estimate(finding, axis).position
+        finding, stamp_s = doubted(suspect, moving), suspect.measurement.stamp_s
+        if not can_repair(suspect.track, stamp_s, finding, self.cleaner.parameters):
+            return suspect.outlook.last
+        axis = suspect.fresh_axis if finding is Finding.TORN else 0j
+        return suspect.outlook.estimate(finding, axis).position
 
 
 def _is_routine(suspect: Suspect) -> bool:
     track = suspect.track
-    return track.episode is not None and track.plain_step and track.stray is None
+    return track.episode is not None and suspect.seen.test_ratio < 1 and track.tentative is None
 
 
 def detector_samples(pair: Pair, model: Model, rng: Generator, taught: bool) -> Samples:
@@ -163,21 +168,23 @@ def predictor_samples(
     for row in range(len(pair.damaged)):
         teacher.step()
         if rng.random() * stride < 1:
-            stream, is_altitude = teacher.cleaner.stream, rng.random() < _ALTITUDE_SHARE
-            history = (stream.vertical if is_altitude else stream.horizontal).history
-            if history.ready and history.times[-1] == stream.clock.now_s:
-                windows.append((row, history.window(model.window), stream.frame, is_altitude))
+            receiver, is_altitude = teacher.cleaner.receiver, rng.random() < _ALTITUDE_SHARE
+            history = (receiver.vertical if is_altitude else receiver.horizontal).history
+            now = receiver.measurement
+            if now and history.ready and history.times[-1] == now.time_s:
+                window = history.window(model.window, now.period_s, now.jitter)
+                windows.append((row, window, receiver.intake.frame, is_altitude))
 
     rows, times_s = [], teacher.times_s
     for row, window, frame, is_altitude in windows:
         origin = _position(pair.sound[row], frame, is_altitude)
         long = rng.random() < _LONG_FORECAST_SHARE
         near_s = 0.0 if rng.random() < 0.7 else rng.random()
-        far_s = rng.random() * (forecast.LONGEST_HORIZON_S if long else _USUAL_HORIZON_S)
+        far_s = rng.random() * (LONGEST_HORIZON_S if long else _USUAL_HORIZON_S)
         for wanted_s in (near_s, far_s):
             ahead = bisect_left(times_s, times_s[row] + wanted_s, row + 1)
             horizon_s = times_s[ahead] - times_s[row] if ahead < len(times_s) else 0.0
-            if 0 < horizon_s <= forecast.LONGEST_HORIZON_S:
+            if 0 < horizon_s <= LONGEST_HORIZON_S:
                 displacement = _position(pair.sound[ahead], frame, is_altitude) - origin
                 rows.append([*window.features(horizon_s), *window.target(displacement, horizon_s)])
     inputs = len(forecast.feature_names(model.window))

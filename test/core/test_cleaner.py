@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from steam_cleaner import Cleaner, Fix, InputError
-from steam_cleaner.core.verdict import FIRST_FLAGGED, Verdict
+from steam_cleaner.core.repair import resolve
+from steam_cleaner.core.verdict import Verdict
 from steam_cleaner.simulation.faults import add_training_faults
 from steam_cleaner.simulation.flight import simulate
 
@@ -97,9 +98,9 @@ def test_no_repair_outlasts_its_limit(seed):
             believed_s = fix.time
         if result.sigma_alt:
             assert fix.time - altitude_believed_s <= limit_s + 1e-3
-        elif result.action != "rejected" or result.verdict.vertical < FIRST_FLAGGED:
+        elif result.action != "rejected" or not result.verdict.vertical.flagged:
             altitude_believed_s = fix.time
-        if result.reason == "offset" or result.verdict.horizontal < FIRST_FLAGGED:
+        if result.reason == "offset" or not result.verdict.horizontal.flagged:
             usable_s = fix.time
 
 
@@ -107,27 +108,16 @@ def test_no_repair_outlasts_its_limit(seed):
 def test_the_two_halves_of_the_chain_give_what_one_cleaner_gives(seed):
     rng = np.random.default_rng(seed)
     bridge = seed % 2 == 0
-    whole, predictor = Cleaner(bridge_dropouts=bridge), Cleaner(bridge_dropouts=bridge)
+    whole, first_half = Cleaner(bridge_dropouts=bridge), Cleaner()
     for fix in arbitrary(rng) if seed % 3 else faulty(rng):
         if rng.random() < 0.01:
             whole.parameters = replace(whole.parameters, monitor_only=bool(rng.integers(2)))
-        expected = whole.update(fix)
-        verdict = Verdict.from_byte(expected.verdict.to_byte())
-        masked = verdict.flagged and not verdict.monitor_only
-        result = predictor.repair(fix._replace(status=-1) if masked else fix, verdict)
-        assert repr(result._replace(score=0)) == repr(expected._replace(score=0))
-
-
-@seeded
-def test_a_predictor_out_of_step_never_passes_a_flagged_fix(seed):
-    """As after a restart of either node, or from a publisher that sets the byte at random."""
-    rng = np.random.default_rng(seed)
-    predictor = Cleaner()
-    for fix in arbitrary(rng):
-        verdict = Verdict.from_byte(rng.integers(128) if rng.random() < 0.2 else 0)
-        result = predictor.repair(fix._replace(status=-1) if verdict.flagged else fix, verdict)
-        assert result.action != "passed" or not verdict.flagged
-        assert result.action == "rejected" or abs(result.fix.lat) <= 90
+            first_half.parameters = replace(whole.parameters, bridge_dropouts=False)
+        sent = first_half.assess(fix)
+        verdict = Verdict.from_byte(sent.verdict.to_byte())
+        if verdict.flagged and not verdict.monitor_only:
+            sent = sent._replace(fix=fix._replace(status=-1))
+        assert repr(resolve(sent._replace(verdict=verdict), bridge)) == repr(whole.update(fix))
 
 
 def test_reset_forgets_the_flight():

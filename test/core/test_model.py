@@ -42,7 +42,7 @@ def test_a_saved_model_loads_whole(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda folder: edit_header(folder, format_version=2), "version 2.*upgrade"),
+        (lambda folder: edit_header(folder, format_version=3), "version 3.*upgrade"),
         (lambda folder: edit_header(folder, format_version="one"), "damaged"),
         (lambda folder: edit_header(folder, window=5), "damaged"),
         (lambda folder: (folder / "model.json").write_text("{"), "damaged"),

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from steam_cleaner import Cleaner, Fix
-from steam_cleaner.core.features import FEATURE_NAMES, describe
+from steam_cleaner.core.detection.inputs import describe
+from steam_cleaner.core.features import FEATURE_NAMES
 from steam_cleaner.core.geodesy import to_metres
 from steam_cleaner.core.model import load_model
 

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from steam_cleaner.core.history import History
 from steam_cleaner.core.model import load_model
-from steam_cleaner.core.timing import Clock
+from steam_cleaner.core.motion.history import History
 from steam_cleaner.training import networks
 from steam_cleaner.training.flights import make_pair
 from steam_cleaner.training.recording import Samples, detector_samples, predictor_samples
@@ -29,10 +28,10 @@ def test_keras_and_numpy_agree_on_the_shipped_model(part):
 
 def test_the_loss_is_least_where_the_flight_code_lands():
     """The loss and `Window.forecast` each read the network's outputs, and must do so alike."""
-    model, history = load_model(), History(Clock(), is_altitude=False)
+    model, history = load_model(), History(is_altitude=False)
     for second in range(30):
-        history.append(second, 60 * np.exp(-0.01j * second**2))
-    window = history.window(model.window)
+        history.append(second, 60 * np.exp(-0.01j * second**2), 0j, 1.0)
+    window = history.window(model.window, 1.0, 0.0)
     features = np.float32([window.features(2.0)])
     landed = window.target(window.forecast(model.predictor, 2.0).displacement, 2.0)
 

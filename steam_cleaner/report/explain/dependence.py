@@ -169,7 +169,7 @@ def _detector(model: Model, questions: list[Question]) -> list[Html]:
     importance = plot(
         "The detector's main inputs",
         "How far its belief moves when one input is shuffled among the cases. "
-        "steam_cleaner/core/features.py defines them.",
+        "steam_cleaner/core/detection/inputs.py defines them.",
         [bars("", effects[ranked], names, BLUE, orientation="h")],
         axis("Mean change in belief"),
         {"autorange": "reversed", "dtick": 1},

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.features import describe
+from steam_cleaner.core.detection.inputs import describe
+from steam_cleaner.core.detection.suspect import Suspect
 from steam_cleaner.core.fix import Fix
-from steam_cleaner.core.forecast import Forecast, Window
 from steam_cleaner.core.model import Model
-from steam_cleaner.core.suspect import Suspect
+from steam_cleaner.core.motion.predictor import Forecast, Window
 from steam_cleaner.evaluation.methods import output_of
 from steam_cleaner.evaluation.metrics import Labels, labels
 from steam_cleaner.evaluation.trials import Output, Trial, damaged_trials
@@ -101,22 +101,27 @@ def gather(model: Model, stretches: Sequence[Sequence[Fix]], enough_fixes: int) 
 def _fly_sound(model: Model, fixes: Sequence[Fix], evidence: Evidence, stride: int) -> None:
     cleaner, steps = Cleaner(model=model), []
     for row, fix in enumerate(fixes):
-        stream = cleaner.stream
-        history, frame = stream.horizontal.history, stream.frame
-        if len(history.times) < _PAST_POINTS:
+        receiver = cleaner.receiver
+        history, frame, last = (
+            receiver.horizontal.history,
+            receiver.intake.frame,
+            receiver.measurement,
+        )
+        if last is None or len(history.times) < _PAST_POINTS:
             cleaner.update(fix)
             continue
-        window, velocity = history.window(model.window), history.velocity
+        timing = last.period_s, last.jitter
+        window, velocity = history.window(model.window, *timing), history.velocity
         then_s, points = history.times[-1], history.points[-_PAST_POINTS:]
         past = np.diff(points)
         under_way = abs(velocity) > MOVING_MPS and _is_smooth(past)
         if under_way and row % stride == 0:
             copies = list(history.times), list(history.points)
-            evidence.moments.append(Moment(*copies, history.context(), abs(velocity)))
-        anchor, passed = stream.anchor, cleaner.update(fix).action == "passed"
-        horizon_s = stream.clock.now_s - then_s
-        if passed and 0 < horizon_s < _LONGEST_STEP_PERIODS * stream.clock.period_s:
-            true = frame.project(fix.lat, fix.lon) - frame.project(anchor.lat, anchor.lon)
+            evidence.moments.append(Moment(*copies, history.context(*timing), abs(velocity)))
+        link, passed = history.link, cleaner.update(fix).action == "passed"
+        horizon_s = (receiver.measurement or last).time_s - then_s
+        if passed and 0 < horizon_s < _LONGEST_STEP_PERIODS * last.period_s:
+            true = frame.project(fix.lat, fix.lon) - link
             forecast = window.forecast(model.predictor, horizon_s)
             steps.append(Step(past.tolist(), true, velocity * horizon_s, forecast, under_way))
     evidence.steps.append(steps)
@@ -137,7 +142,7 @@ def _fly_damaged(model: Model, trial: Trial) -> Run:
     def opinion(suspect: Suspect) -> tuple[float, float]:
         nonlocal noting_s
         answer, started_s = network_opinion(suspect), thread_time()
-        speed_mps = abs(suspect.stream.horizontal.history.velocity)
+        speed_mps = abs(cleaner.receiver.horizontal.history.velocity)
         questions.append(Question(describe(suspect), speed_mps, suspect.is_altitude, len(seconds)))
         noting_s += thread_time() - started_s
         return answer

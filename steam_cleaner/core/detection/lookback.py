@@ -6,53 +6,63 @@ flight at the time, but each can be searched for once the jump says what to look
 """
 
 from bisect import bisect_left
-from cmath import phase
-from math import asinh, exp, hypot, log, sinh
+from math import asinh, exp, log, sinh
 
 import numpy as np
 from numpy.typing import NDArray
 
-from steam_cleaner.core.history import History
+from steam_cleaner.core.detection.suspect import Suspect
+from steam_cleaner.core.features import DETOUR_LAGS, LOOKBACK, MATCH, STRAIGHTNESS, STRIDES
+from steam_cleaner.core.motion.history import History
 
 MEMORY_S = 20.0
 
 _MOST_POINTS = 240
-STRIDES = (1, 2, 4)  # in fixes: short for a smooth receiver, long for a noisy one
-_BASELINE_LAGS = (1, 2, 4, 8)
 _NEIGHBOURS = np.array([1, 1, 1, 1, 0, 0, 0, 1, 1, 1, 1]) / 8  # leaves out an event's own echo
-_REACH = len(_NEIGHBOURS) // 2
-_FAST_MPS = 12.0
-_HALTED = 4.0  # times slower than before
-_SAME_COURSE_RAD = 0.3
-_COURSES = 24  # that are tried, at most
 _NOISE_FLOOR = 1e-5
+_NEW_JUMP = 0.3  # an innovation that differs by this share is a new jump, with its own search
+_KINK_SIZES = tuple(LOOKBACK.index(f"kink_{stride}_size") for stride in STRIDES)
 
-_MATCH_NAMES = ("match", "evidence", "age", "clarity", "size", "noise")
-FEATURE_NAMES = (
-    *(f"kink_{stride}_{name}" for stride in STRIDES for name in _MATCH_NAMES),
-    *(f"step_{name}" for name in _MATCH_NAMES),
-    *(f"detour_{lag}_{axis}" for lag in _BASELINE_LAGS for axis in ("along", "across")),
-    "coast_match",
-    "coast_age",
-    "slowed",
-)
-_KINK_SIZES = tuple(FEATURE_NAMES.index(f"kink_{stride}_size") for stride in STRIDES)
+
+class Search:
+    """Looks back once for each jump, but not for each fix of an offset or a scatter."""
+
+    def __init__(self) -> None:
+        self._believed_s, self._jump = -1.0, 0j
+        self._found: list[float] = []
+
+    def around(self, suspect: Suspect) -> list[float]:
+        """Return the `LOOKBACK` and `STRAIGHTNESS` features, or none if no search is due."""
+        track, jump = suspect.track, suspect.innovation
+        if self._believed_s != track.believed_s:
+            self._believed_s, self._jump, self._found = track.believed_s, 0j, []
+        if episode := track.episode:
+            if abs(jump - self._jump) < _NEW_JUMP * suspect.size_m + 2 * suspect.sigma_m:
+                return self._found
+            if episode.jumps and abs(episode.innovation / jump - 1) > _NEW_JUMP:
+                return []
+        if suspect.measurement.repeats:
+            return []
+        self._jump = jump
+        displacement = suspect.outlook.forecast.displacement
+        self._found = _look_back(track.history, suspect.measurement.time_s, jump, displacement)
+        return self._found
 
 
 def best_kinks(features: list[float]) -> list[tuple[float, float]]:
-    """Return the size and the noise, in m/s, of the kink that `look_back` found at each stride."""
+    """Return the size and the noise, in m/s, of the kink that the search found at each stride."""
     return [(sinh(features[index]) / 10, exp(features[index + 1])) for index in _KINK_SIZES]
 
 
-def look_back(history: History, now_s: float, jump: complex, displacement: complex) -> list[float]:
-    """Return the features for `jump`, the miss of a forecast that moved by `displacement`."""
+def _look_back(history: History, now_s: float, jump: complex, displacement: complex) -> list[float]:
+    """Return the features for `jump`, the innovation of a forecast that moved by `displacement`."""
     first = max(bisect_left(history.times, now_s - MEMORY_S), len(history.times) - _MOST_POINTS)
     size_m = abs(jump)
     age_s = now_s - np.array(history.times[first:])
     points = np.array(history.points[first:]) * (size_m / jump)  # the jump is now along +x
 
     # One search in each row: a kink at each stride, then a step. Each starts in its first column.
-    shape = len(STRIDES) + 1, len(points) + _REACH
+    shape = len(STRIDES) + 1, len(points) + len(_NEIGHBOURS) // 2
     seen, sought = np.zeros(shape, complex), np.zeros(shape)
     searches = []
     kink_mps = -size_m / np.maximum(age_s, 1e-9)
@@ -76,7 +86,7 @@ def look_back(history: History, now_s: float, jump: complex, displacement: compl
     features = _best_matches(seen, sought, searches, age_s)
     features += _detours(history, now_s, jump, displacement)
     if len(points) < 3:
-        return [*features, 0.0, 0.0, 0.0]
+        return [*features, *[0.0] * (3 + len(STRAIGHTNESS))]
 
     # A receiver that lost lock and drifted to a halt comes back where its earlier motion led.
     velocity = (points[2:] - points[:-2]) / (age_s[:-2] - age_s[2:])
@@ -84,24 +94,27 @@ def look_back(history: History, now_s: float, jump: complex, displacement: compl
     distance = np.abs(points[2:] + velocity * age_s[2:] - landed)
     best = int(distance.argmin())
     slowed = (abs(velocity[best]) + 0.5) / (abs(velocity[-1]) + 0.5)
-    return [*features, log(distance[best] / size_m + 0.05), log(age_s[best + 2] + 0.1), log(slowed)]
+    features += log(distance[best] / size_m + 0.05), log(age_s[best + 2] + 0.1), log(slowed)
+    return features + _straightness(points, age_s, size_m)
 
 
-def resumes_course(history: History, now_s: float, jump: complex, climb_mps: float) -> bool:
-    """Whether a fast vehicle seems to have halted, and `jump` leads on along its former course.
-
-    That is what a receiver does when it loses the sky, drifts to a stop, and finds itself again.
-    An aircraft that flies straight up or down has not halted.
-    """
-    least_mps = max(_FAST_MPS, _HALTED * hypot(abs(history.velocity), climb_mps))
-    times = history.times
-    first = max(bisect_left(times, now_s - MEMORY_S), 1)
-    for end in range(len(times) - 1, first, -1 - (len(times) - first) // _COURSES):
-        velocity = history.mean_velocity(end)
-        reaches = abs(velocity) > max(least_mps, abs(jump) / (now_s - times[end] + 1e-3))
-        if reaches and abs(phase(jump / velocity)) < _SAME_COURSE_RAD:
-            return True
-    return False
+def _straightness(
+    points: NDArray[np.complex128], age_s: NDArray[np.float64], size_m: float
+) -> list[float]:
+    """A receiver that has lost the sky extrapolates, so its track is straighter than flight is."""
+    steps = points[1:] - points[:-1]
+    bends_m = np.abs((steps[1:] * steps[:-1].conj()).imag) / (np.abs(steps[:-1]) + 1e-6)
+    bend_m = float(bends_m[-2:].mean()) + 1e-3
+    rough = np.flatnonzero(bends_m[:-1] > 4 * bend_m)
+    end = int(rough[-1]) + 1 if len(rough) else 0
+    before_m = float(bends_m[max(end - 8, 0) : end].mean()) if end else bend_m
+    straight_s = age_s.item(end + 1) + 0.01
+    return [
+        log(bend_m),
+        log(straight_s),
+        log(before_m + 1e-3),
+        log(2 * size_m / straight_s**2 + 0.01),
+    ]
 
 
 def kinks_after(history: History, steps: int) -> list[complex | None]:
@@ -160,7 +173,7 @@ def _best_matches(
     for row, best in enumerate(odds.argmax(axis=1).tolist()):
         count, start = searches[row]
         if count <= 0:
-            features += [0.0] * len(_MATCH_NAMES)
+            features += [0.0] * len(MATCH)
             continue
         features += (
             log(odds.item(row, best)),
@@ -178,7 +191,7 @@ def _detours(history: History, now_s: float, jump: complex, displacement: comple
     times, points = history.times, history.points
     expected = points[-1] + displacement
     features = []
-    for lag in _BASELINE_LAGS:
+    for lag in DETOUR_LAGS:
         end = max(len(points) - 1 - lag, 1)
         start = max(end - (lag + 1) // 2, 0)
         velocity = (points[end] - points[start]) / (times[end] - times[start])

@@ -1,0 +1,164 @@
+"""The physical limits. They hold whatever the detector's network says."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from math import hypot
+
+from steam_cleaner.core.detection.suspect import Suspect
+from steam_cleaner.core.intake.coordinates import COARSEST_STEP_M
+from steam_cleaner.core.intake.measurement import Measurement
+from steam_cleaner.core.motion.history import SMALLEST_JUMP_M
+from steam_cleaner.core.parameters import Parameters
+from steam_cleaner.core.tracking.observation import Observation
+from steam_cleaner.core.tracking.track import LONGEST_SILENCE_S, Track
+
+LEAST_SIGMAS = 3.0
+"""An innovation inside this Mahalanobis distance is no reason to start doubting the receiver."""
+CRUISE_SPEED_MPS = 3.0
+"""A slower vehicle may really have stopped dead, so its repeated position is never rejected."""
+
+_HARDEST_MPS2 = 120.0  # a catapult or a net, for a fraction of a second
+_HARDEST_MPS = 50.0  # the most that it changes the velocity from one fix to the next
+_SUSTAINED_MPS2 = 40.0  # a racer or a booster, for seconds
+_MOST_GAINED_MPS = 350.0  # the speed of sound
+_WALKING_MPS = 0.7  # under this, a receiver may start to hold its position on purpose
+_SHORTEST_STOP_S = 0.12  # half the time that a net takes
+_CIRCLE_95 = 2.448  # sigmas that hold 95% of a round normal distribution
+_SHARP_IMPROVEMENT = 4.0  # in stated accuracy, at which the receiver knows better than we did
+_RETURN_SHARE = 0.25  # an innovation that falls to this share of the last one has come back to us
+
+
+def stopped_dead(suspect: Suspect) -> bool:
+    """The position has begun to repeat, and neither braking nor quantisation explains that.
+
+    A position repeats exactly only if the vehicle had stopped by the fix before. However hard it
+    braked, the step to that fix was shorter than those before it.
+    """
+    if suspect.repeats != 1:
+        return False
+    history, tentative = suspect.track.history, suspect.track.tentative
+    last, before = history.velocity, history.mean_velocity(-2)
+    step_s = history.times[-1] - history.times[-2]
+    if tentative and tentative.time_s > history.times[-1]:
+        step_s = tentative.time_s - history.times[-1]
+        last, before = (tentative.position - history.link) / step_s, history.mean_velocity(-1)
+    unbraked_mps = abs(before) * step_s / (step_s + _SHORTEST_STOP_S)
+    braked = abs(last) < unbraked_mps - history.cross_noise_m / step_s
+    # A receiver whose altitude goes on changing is alive, and more likely to be right.
+    alive = not suspect.digits.alt_stale and suspect.other[0].history.ready
+    under_way = (
+        abs(before)
+        > (CRUISE_SPEED_MPS if alive else _WALKING_MPS) + LEAST_SIGMAS * history.cross_noise_m
+    )
+    return under_way and not braked and suspect.missed_steps(before) > LEAST_SIGMAS
+
+
+def out_of_reach(suspect: Suspect) -> bool:
+    """No vehicle could have come so far during a silence."""
+    span_s, speed_mps = suspect.outlook.horizon_s, abs(suspect.track.history.velocity)
+    reach_m = (speed_mps + min(_SUSTAINED_MPS2 * span_s / 2, _MOST_GAINED_MPS)) * span_s
+    return abs(suspect.seen.position - suspect.outlook.last) > reach_m + suspect.sigma_m
+
+
+def too_fast(track: Track, seen: Observation, start: complex, parameters: Parameters) -> bool:
+    """To come from `start`, at the last point, takes more than `max_speed` or `max_climb`."""
+    limit_mps = parameters.max_climb if track.is_altitude else parameters.max_speed
+    if not (limit_mps and track.history.ready):
+        return False
+    return abs(seen.position - start) - seen.floor_m > limit_mps * track.outlook(seen).horizon_s
+
+
+def too_far_for_a_late_fix(track: Track, measurement: Measurement) -> bool:
+    """The vehicle was nowhere near this fix at the time of its stamp, a moment ago."""
+    history = track.history
+    if not history.ready or -measurement.elapsed_s > LONGEST_SILENCE_S:
+        return False
+    span_s = abs(history.times[-1] - measurement.time_s)
+    reach_m = (abs(history.velocity) + _SUSTAINED_MPS2 * span_s / 2) * span_s + 2 * SMALLEST_JUMP_M
+    return abs(measurement.position - history.points[-1] - track.shift) > reach_m
+
+
+def too_small(suspect: Suspect) -> bool:
+    """Sound receivers make such steps, or the coordinates are no finer."""
+    size_m = suspect.size_m
+    if size_m < suspect.seen.floor_m:
+        return True
+    if size_m > LEAST_SIGMAS * COARSEST_STEP_M:
+        return False
+    unknown_m = 0.0 if suspect.is_altitude else COARSEST_STEP_M
+    return size_m < (2 * abs(suspect.quantisation_m) or unknown_m)
+
+
+def accuracy_improved(suspect: Suspect) -> bool:
+    """The stated accuracy has improved sharply, and the old figure covers the jump."""
+    stated_m, anchor_m = suspect.stated_m, suspect.anchor_stated_m
+    sharply = 0 < _SHARP_IMPROVEMENT * stated_m <= anchor_m
+    return sharply and suspect.size_m <= 2 * _CIRCLE_95 * anchor_m
+
+
+def only_coarse(suspect: Suspect) -> bool:
+    """The fix says that it is this coarse, and a repair would be less certain."""
+    covered = suspect.size_m <= _CIRCLE_95 * suspect.stated_m
+    return covered and hypot(suspect.anchor_stated_m, suspect.sigma_m) >= suspect.stated_m
+
+
+def came_back(suspect: Suspect) -> bool:
+    """The fix has jumped back to about where the repairs are."""
+    episode = suspect.track.episode
+    if episode is None or suspect.seen.stale:
+        return False
+    reach_m = suspect.seen.floor_m + LEAST_SIGMAS * suspect.sigma_m
+    return suspect.size_m < min(reach_m, _RETURN_SHARE * abs(episode.innovation))
+
+
+def way_back(suspect: Suspect) -> bool:
+    """The fix leads back to a track that we left in the last few minutes."""
+    time_s = suspect.measurement.time_s
+    return suspect.track.is_way_back(suspect.innovation, suspect.sigma_m, time_s)
+
+
+def unconfirmed_anchor(suspect: Suspect) -> bool:
+    """Our own track is only a few seconds old, and as likely to be the wrong one."""
+    return suspect.track.held_s < LONGEST_SILENCE_S and not suspect.seen.stale
+
+
+def simply_flight(suspect: Suspect) -> bool:
+    """The receiver's fixes agree with each other, and join our track by a possible manoeuvre."""
+    fixes = len(suspect.outlook.rival(suspect.track.anchor)) - 2
+    enough = fixes > 1 if suspect.repeats else fixes > 2 and not suspect.seen.stale
+    return enough and may_be_flight(suspect)
+
+
+def may_be_flight(suspect: Suspect) -> bool:
+    """Whether an episode's first fixes have so far shown no more than a change of velocity.
+
+    A jump shows as one step that is unlike the steps on both sides of it. In a manoeuvre, however
+    hard, each step lies between its neighbours.
+    """
+    rival = suspect.outlook.rival(suspect.track.anchor)
+    spans = [(later[0] - earlier[0], later[1] - earlier[1]) for earlier, later in pairwise(rival)]
+    if not rival or min(span_s for span_s, _ in spans) <= 0:
+        return False
+    changes = []
+    for (before_s, before), (span_s, step) in pairwise(spans):
+        changes.append(step / span_s - before / before_s)
+        if abs(changes[-1]) > min(_HARDEST_MPS2 * span_s, _HARDEST_MPS):
+            return False
+    size_mps = max(map(abs, changes[:2]))
+    return all(
+        -(later / earlier).real * abs(earlier) < _RETURN_SHARE * size_mps
+        for earlier, later in pairwise(changes)
+        if earlier
+    )
+
+
+MUST_BELIEVE: tuple[Callable[[Suspect], bool], ...] = (
+    unconfirmed_anchor,
+    came_back,
+    way_back,
+    accuracy_improved,
+    only_coarse,
+    simply_flight,
+    too_small,
+)
+"""A fresh fix that meets any of these is passed."""

@@ -1,0 +1,1 @@
+"""How the vehicle has moved, and the predictor network's forecast of how it goes on."""

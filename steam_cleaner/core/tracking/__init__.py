@@ -1,0 +1,1 @@
+"""Where we believe the vehicle to be, and the state of any dispute with the receiver."""
