@@ -9,6 +9,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 ifeq ($(ROS_DISTRO),)
 ROS := wheels
 ROS_REQUIREMENTS := --requirement requirements/ros.txt
+ROS_TEST_REQUIREMENTS := --requirement requirements/rosidl.txt
 else
 ROS := $(ROS_DISTRO)
 # A ROS 2 install takes some of its Python libraries from the system.
@@ -54,8 +55,8 @@ $(DONE)/demo: $(DONE)/venv setup.py requirements/ros.txt
 	$(INSTALL) --editable ".[logs,report]" $(ROS_REQUIREMENTS)
 	touch $@
 
-$(DONE)/dev: $(DONE)/demo requirements/dev.txt
-	$(INSTALL) --editable ".[all,test]" --requirement requirements/dev.txt
+$(DONE)/dev: $(DONE)/demo requirements/dev.txt requirements/rosidl.txt
+	$(INSTALL) --editable ".[all,test]" --requirement requirements/dev.txt $(ROS_TEST_REQUIREMENTS)
 	$(INSTALL) --target $(VENV)/typing --upgrade --no-deps --only-binary :all: \
 		--python-version 3.11 --ignore-requires-python $(NUMPY_FOR_MYPY)
 	touch $@

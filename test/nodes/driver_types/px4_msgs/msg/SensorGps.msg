@@ -1,0 +1,19 @@
+# The fields that we read, as PX4 1.17 names them.
+uint64 timestamp
+uint64 timestamp_sample
+uint8 fix_type
+uint8 satellites_used
+float64 latitude_deg
+float64 longitude_deg
+float64 altitude_ellipsoid_m
+float64 altitude_msl_m
+float32 eph
+float32 epv
+bool vel_ned_valid
+float32 vel_e_m_s
+float32 vel_n_m_s
+float32 vel_d_m_s
+float32 s_variance_m_s
+uint8 jamming_state
+uint8 spoofing_state
+uint8 authentication_state
