@@ -11,6 +11,9 @@ from steam_cleaner.messages import fill_message
 from steam_cleaner.simulation.faults import add_faults
 from steam_cleaner.simulation.flight import simulate
 
+IDLE_TURNS = 3
+"""An executor spends a turn or two between messages on its own upkeep."""
+
 
 def faulty_flight(rng, duration_s, start_s=1_700_000_000.0):
     """Serialized fixes at 10 Hz, from a simulated flight with faults."""
@@ -28,13 +31,18 @@ def resident_mib(process, kind="VmRSS"):
 
 
 class Probe:
-    """A best-effort publisher on `fix`, and a subscriber to `fix/clean` that needs no executor."""
+    """A best-effort publisher on `fix`, and a subscriber to `fix/clean`.
+
+    Arrivals are timed by DDS, not by when they are read, which needs Iron or later.
+    """
 
     def __init__(self, sandbox):
         self._publisher = sandbox.driver()
-        self._subscription = sandbox.node.create_subscription(
-            NavSatFix, "fix/clean", lambda _: None, 100_000, raw=True
-        )
+        self._executor, self._times_ns = sandbox.executor, []
+        sandbox.node.create_subscription(NavSatFix, "fix/clean", self._on_fix, 100_000, raw=True)
+
+    def _on_fix(self, _data, info):
+        self._times_ns.append(info["received_timestamp"] or info["source_timestamp"])
 
     def connect(self, message, timeout_s=60.0):
         """Send `message` until it comes out."""
@@ -54,9 +62,12 @@ class Probe:
 
     def arrivals(self):
         """When DDS received each fix that has come out since the last call."""
-        times_ns = []
-        while taken := self._subscription.handle.take_message(NavSatFix, True):
-            times_ns.append(taken[1]["received_timestamp"] or taken[1]["source_timestamp"])
+        idle_turns = 0
+        while idle_turns < IDLE_TURNS:
+            count = len(self._times_ns)
+            self._executor.spin_once(timeout_sec=0)
+            idle_turns = idle_turns + 1 if len(self._times_ns) == count else 0
+        times_ns, self._times_ns = self._times_ns, []
         return times_ns
 
     def settle(self):

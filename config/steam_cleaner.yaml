@@ -30,6 +30,10 @@
     # Folder of a model that `steam-cleaner train` wrote. Empty for the shipped model.
     model: ""
 
+    # The frame id of the receiver to clean, where several share the input. Empty for all, or for
+    # the choice that source:= makes.
+    receiver: ""
+
     # The rest change only what /diagnostics says.
 
     # Seconds without a fix that are an error.
@@ -40,6 +44,9 @@
 
     # Warn when more than this share of recent fixes is repaired.
     max_repaired_share: 0.2
+
+    # Seconds for which fixes may be degraded before that is an error.
+    max_degraded_duration: 5.0
 
     # Warn when recent fixes take longer than this to cross the chain, in seconds.
     max_latency: 0.05

@@ -27,12 +27,13 @@ def flag_event(result: Result) -> Status | None:
 
 
 def repair_event(result: Result) -> Status | None:
-    """Describe the repair, rejection or re-anchoring of a fix, if there was one."""
-    if result.proposed == "passed" and not result.verdict.reanchored:
+    """Describe the repair, rejection, degrading or re-anchoring of a fix, if there was one."""
+    name = result.verdict.reason if result.proposed == "passed" else result.proposed
+    if not name:
         return None
     return _event(
         ERROR if result.proposed == "rejected" else WARN,
-        "reanchored" if result.proposed == "passed" else result.proposed,
+        name,
         result,
         angle_diff=result.angle_diff,
         moved=result.moved,

@@ -7,6 +7,7 @@ from steam_cleaner.core.fix import Fix, stated_accuracy
 from steam_cleaner.messages.stamps import read_stamp, write_stamp
 
 _COVARIANCE_UNKNOWN, _COVARIANCE_APPROXIMATED = 0, 1
+_SERVICE_GPS = 1
 
 
 def read_fix(message: Any, received: float = nan) -> Fix:
@@ -40,6 +41,20 @@ def write_fix(message: Any, fix: Fix) -> None:
             if message.position_covariance_type == _COVARIANCE_UNKNOWN:
                 message.position_covariance_type = _COVARIANCE_APPROXIMATED
     message.position_covariance = covariance.ravel()
+
+
+def fill_from_receiver(message: Any, original: Any, fix: Fix) -> None:
+    """Make a blank `message` carry `fix`, which was read from an `original` of another type."""
+    if hasattr(original, "position_covariance"):
+        message.position_covariance = original.position_covariance.copy()
+        message.position_covariance_type = original.position_covariance_type
+    fill_message(message, fix)
+    message.status.service = _SERVICE_GPS
+    # A float does not hold a stamp to the nanosecond.
+    if hasattr(original, "header"):
+        message.header = original.header
+    else:  # PX4 counts in microseconds.
+        message.header.stamp.nanosec = round(message.header.stamp.nanosec, -3)
 
 
 def fill_message(message: Any, fix: Fix) -> None:

@@ -1,5 +1,7 @@
 """What all the nodes share: checked parameters, steady timers and throttled logging."""
 
+import os
+import sys
 from collections.abc import Callable
 from math import inf
 from time import monotonic
@@ -12,7 +14,8 @@ from rclpy.node import Node
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.parameters import Spec
-from steam_cleaner.nodes.settings import DECLARED, READ_ONLY
+from steam_cleaner.nodes import overrides, parameter_files
+from steam_cleaner.nodes.settings import DECLARED, NUMBERED, READ_ONLY
 
 _LOG_INTERVAL_S = 10.0
 
@@ -28,9 +31,15 @@ class BaseNode(Node):
             super().__init__(name, **options)
         except ParameterException as error:
             raise InputError(str(error)) from error
+        self.kind = name
+        """The node's own name, whatever it has been renamed to."""
+        self._overrides_folder = os.environ.get(overrides.FOLDER_VARIABLE, "")
         self._specs = {spec.name: spec for spec in DECLARED[name]}
         self._logged_at: dict[str, float] = {}
         self.values = {spec.name: self._declare(spec) for spec in self._specs.values()}
+        given = parameter_files.read_arguments(options.get("cli_args") or sys.argv)
+        path = self.get_fully_qualified_name()
+        parameter_files.refuse_slips(given, name, path, self.has_parameter)
         self.add_on_set_parameters_callback(self._on_set_parameters)
 
     def apply_parameters(self) -> None:
@@ -56,7 +65,9 @@ class BaseNode(Node):
     def _declare(self, spec: Spec) -> Any:
         # Declared loosely at first, so that a bad value meets our message and not rclpy's.
         loose = ParameterDescriptor(dynamic_typing=True)
-        value = _checked(spec, self.declare_parameter(spec.name, spec.default, loose).value)
+        given = self.declare_parameter(spec.name, spec.default, loose).value
+        outranking = overrides.recall(self._overrides_folder, self.kind)
+        value = _checked(spec, outranking.get(spec.name, given))
         self.undeclare_parameter(spec.name)
         self.declare_parameter(spec.name, value, _descriptor(spec), ignore_override=True)
         return value
@@ -73,10 +84,16 @@ class BaseNode(Node):
         if changes:
             self.values.update(changes)
             self.apply_parameters()
+            try:
+                overrides.remember(self._overrides_folder, self.kind, changes)
+            except OSError as error:
+                self.complain("overrides", f"A respawn would undo this change: {error}", error=True)
         return SetParametersResult(successful=True)
 
 
 def _checked(spec: Spec, value: Any) -> Any:
+    if spec.name in NUMBERED and type(value) is int:
+        return str(value)
     spec.check(value)
     return float(value) if spec.limits else value
 

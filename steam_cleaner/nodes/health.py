@@ -1,11 +1,12 @@
 """Judges the ledger: one status for each part of the chain's health, as REP 107 asks."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Final
 
 from steam_cleaner.messages import ERROR, OK, WARN, Status
-from steam_cleaner.nodes.heartbeat import FILTER, NOTICES, PREDICTOR
+from steam_cleaner.nodes.fix_health import Finding, Values, judge_aids, judge_repairs
+from steam_cleaner.nodes.heartbeat import FILTER, NOTICES, PERIOD_S, PREDICTOR
 from steam_cleaner.nodes.ledger import Ledger, NodeRecord
 from steam_cleaner.nodes.settings import DiagnosticsSettings
 
@@ -17,13 +18,7 @@ NODE_TIMEOUT_S: Final = 2.0
 DISCOVERY_S: Final = 5.0
 """How long a node may take to start and be discovered before its absence is an error."""
 
-LONG_REJECTION_S: Final = 1.0
-"""A run of bad fixes this long, and ending in a rejection, leaves consumers without a position."""
-
 _CLOCK_NOTICES = ("stamps_unusable", "clock_jump", "late")
-
-Finding = tuple[int, str]
-Values = dict[str, object]
 
 
 class Health:
@@ -37,10 +32,12 @@ class Health:
         self._last = ledger.nodes[PREDICTOR if settings.expect_predictor else FILTER]
 
     def statuses(self) -> list[Status]:
-        parts = {
+        ledger, settings = self._ledger, self._settings
+        parts: dict[str, tuple[Callable[[Values], Iterator[Finding]], NodeRecord | None]] = {
             "input": (self._input, self._first),
             "output": (self._output, self._last),
-            "repairs": (self._repairs, self._last),
+            "repairs": (partial(judge_repairs, ledger, settings, self._now), self._last),
+            "aids": (partial(judge_aids, self._first.latest), self._first),
             "clock": (self._clock, self._first),
             "sources": (self._sources, self._first),
             "nodes": (self._nodes, None),
@@ -64,15 +61,24 @@ class Health:
         record, beat, settings = self._first, self._first.latest, self._settings
         unknown_status = sum(beat.unknown_status for beat in record.beats)
         values["Topic"] = topic = beat.input_topic
+        values["Type"] = beat.input_type
         values["Fixes"] = record.outcomes.total()
         values["Input rate (Hz)"] = record.rate
         values["Input rate, minimum (Hz)"] = settings.min_rate
         values["Time since last fix (s)"] = beat.silence
         values["Time since last fix, limit (s)"] = settings.silence_timeout
         values["Recent fixes with status -2"] = unknown_status
+        counted = [beat.satellites for beat in record.beats if beat.satellites is not None]
+        values["Satellites"] = counted[-1] if counted else "unknown"
 
-        if beat.silence > settings.silence_timeout:
-            if beat.clock_paused:
+        yield from _losses(record, values)
+        if beat.input_problem:
+            yield ERROR, beat.input_problem
+        elif beat.silence > settings.silence_timeout:
+            if others := sorted(record.recently("dropped_frame_ids")):
+                names = ", ".join(map(repr, others))
+                yield ERROR, f"No fix from the chosen receiver, only from {names}. Check receiver."
+            elif beat.clock_paused:
                 yield WARN, "No fixes while /clock is paused. Resume the replay or simulation."
             elif beat.publishers:
                 yield ERROR, f"No fix on {topic} for {beat.silence:.0f} s. Check the receiver."
@@ -98,46 +104,25 @@ class Health:
         values["Chain latency, limit (ms)"] = 1e3 * settings.max_latency
         values["Chain latency, worst (ms)"] = 1e3 * sum(stage.max_latency for stage in stages)
 
-        if record.latest.silence > self._first.latest.silence + settings.silence_timeout:
+        if record is not self._first:
+            yield from _losses(record, values)
+        if self._is_cut():
             yield ERROR, f"Fixes do not reach {record.latest.input_topic}. Check the remappings."
         elif latency > settings.max_latency:
             yield WARN, f"Fixes take {1e3 * latency:.0f} ms to cross. Check the CPU load."
         else:
             yield OK, f"Publishing fixes at {record.rate:.1f} Hz."
 
-    def _repairs(self, values: Values) -> Iterator[Finding]:
-        ledger, beat = self._ledger, self._last.latest
-        recent = self._last.recently("outcomes")
-        recent_fixes = max(recent.total(), 1)
-        for outcome in ["passed", "repaired", "rejected", *sorted(self._last.outcomes)]:
-            label = outcome.capitalize().replace(" ", ": ")
-            values[label] = _count(self._last.outcomes, outcome)
-            values[f"{label}, recent share"] = _count(recent, outcome) / recent_fixes
-            if outcome == "repaired":
-                values["Repaired, recent share, limit"] = self._settings.max_repaired_share
-        repairing = beat.last_outcome.startswith("repaired")
-        parameters = ledger.nodes[FILTER].latest.parameters
-        values["Current repair age (s)"] = beat.repair_age if repairing else 0.0
-        values["Current repair age, limit (s)"] = parameters.get("max_repair_duration", "unknown")
-        values["Current repair sigma (m)"] = ledger.sigma if repairing else 0.0
-        values["Current repair altitude sigma (m)"] = ledger.sigma_alt if repairing else 0.0
-        values["Largest correction (m)"] = ledger.largest_correction
-        values["Re-anchorings"] = ledger.reanchorings
-
-        are = "would be" if parameters.get("monitor_only") else "are"
-        share = _count(recent, "repaired") / recent_fixes
-        if rejected := _count(recent, "rejected"):
-            why = _main_reason(recent, "rejected")
-            if beat.last_outcome.startswith("rejected") and beat.repair_age > LONG_REJECTION_S:
-                yield ERROR, f"Fixes {are} rejected ({why}). Do not rely on GNSS."
-            else:
-                yield WARN, f"{rejected} of the recent fixes {are} rejected ({why}). Check the sky."
-        if share > self._settings.max_repaired_share:
-            why = _main_reason(recent, "repaired")
-            yield WARN, f"{share:.0%} of fixes {are} repaired ({why}). Look for interference."
-        if self._is_recent(ledger.reanchored_at):
-            yield WARN, f"Re-anchored by {ledger.reanchored_by:.0f} m. Check the position."
-        yield OK, f"{share:.0%} of recent fixes {are} repaired."
+    def _is_cut(self) -> bool:
+        """Whether the first stage passes fixes, and the last has had time to report some."""
+        first, last = self._first, self._last
+        if last.latest.silence <= first.latest.silence + self._settings.silence_timeout:
+            return False
+        # When fixes begin after a silence, the last stage's latest heartbeat may be from before.
+        since, until = last.heard_at - last.latest.silence + PERIOD_S, last.heard_at - PERIOD_S
+        return any(
+            beat.fixes and since < at - beat.silence and at < until for at, beat in first.recent
+        )
 
     def _clock(self, values: Values) -> Iterator[Finding]:
         recent = self._first.recently("notices")
@@ -154,6 +139,8 @@ class Health:
         frame_ids = sorted(self._first.recently("frame_ids"))
         values["Recent frame ids"] = ", ".join(map(repr, frame_ids))
         values["Recent frame ids, count (limit 1)"] = len(frame_ids)
+        dropped = sorted(self._first.recently("dropped_frame_ids"))
+        values["Recent frame ids, dropped"] = ", ".join(map(repr, dropped))
         values["Publishers (limit 1)"] = publishers = self._first.latest.publishers
         if len(frame_ids) > 1:
             yield WARN, NOTICES["mixed_sources"]
@@ -167,10 +154,12 @@ class Health:
             if self._expected[name]:
                 yield from self._node(name, record, values)
         ahead, behind = (self._ledger.nodes[name].latest for name in (FILTER, PREDICTOR))
-        for name in sorted(ahead.parameters.keys() & behind.parameters.keys()):
+        values["Monitor only"] = monitor_only = bool(ahead.parameters.get("monitor_only"))
+        shared = ahead.parameters.keys() & behind.parameters.keys()
+        # The filter uses bridge_dropouts only to say what would have been done.
+        for name in sorted(shared if monitor_only else shared - {"bridge_dropouts"}):
             if ahead.parameters[name] != behind.parameters[name]:
                 yield WARN, f"The filter and the predictor differ in {name}. Set it on both."
-        values["Monitor only"] = monitor_only = bool(ahead.parameters.get("monitor_only"))
         yield OK, "Monitoring only: no fix is changed." if monitor_only else "Running."
 
     def _node(self, name: str, record: NodeRecord, values: Values) -> Iterator[Finding]:
@@ -183,20 +172,21 @@ class Health:
             yield WARN if starting else ERROR, f"{name} has not started. See its log."
         elif not self._alive(record):
             yield ERROR, f"{name} has gone. See its log, and restart it."
+        elif self._is_recent(record.doubled_at):
+            yield ERROR, f"Two of {name} share the topics. Give each chain its own namespace."
         elif self._is_recent(record.restarted_at):
             yield WARN, f"{name} was restarted. See its log."
         if failures := [beat.failure for beat in record.beats if beat.failures]:
             cause = failures[-1].strip().splitlines()[-1]
-            yield ERROR, f"{name} failed on a fix and let it through ({cause}). Report its log."
+            yield ERROR, f"{name} failed on a fix ({cause}). Report its log."
 
 
-def _count(outcomes: Counter[str], prefix: str) -> int:
-    return sum(count for outcome, count in outcomes.items() if outcome.startswith(prefix))
-
-
-def _main_reason(outcomes: Counter[str], action: str) -> str:
-    commonest = next(outcome for outcome, _ in outcomes.most_common() if outcome.startswith(action))
-    return commonest.removeprefix(action).strip()
+def _losses(record: NodeRecord, values: Values) -> Iterator[Finding]:
+    values["Fixes lost"] = record.lost
+    values["Fixes lost, recent (limit 0)"] = lost = sum(beat.lost for beat in record.beats)
+    if lost:
+        topic = record.latest.input_topic
+        yield WARN, f"{lost} fixes were lost on {topic}, to a full queue or a poor link."
 
 
 def _summarise(name: str, findings: Iterable[Finding], values: Values) -> Status:

@@ -6,7 +6,7 @@ Good fixes cause no event, so this is how they are counted, and how a dead node 
 import json
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 from steam_cleaner.messages import OK, Status
 
@@ -15,15 +15,26 @@ PERIOD_S: Final = 0.5
 FILTER: Final = "filter_node"
 PREDICTOR: Final = "predictor_node"
 
+PASSED: Final = "passed"
+DEGRADED: Final = "passed degraded"
+
 NOTICES: Final = {
     "stamps_unusable": "Stamps are zero or constant, so receipt time is used. "
     "Make the driver stamp its fixes.",
     "clock_jump": "Stamps jumped. Outside a looping replay, check the driver's time source.",
     "late": "Fixes arrive out of order. Check the driver's time source and the link to it.",
     "mixed_sources": "Fixes with different frame ids share the input topic. "
-    "Give each receiver its own topic and chain.",
+    "Choose one with the receiver parameter.",
 }
 """What to tell a person about each of the cleaner's notices."""
+
+
+class AidState(NamedTuple):
+    topic: str
+    state: str = "absent"
+    """As in the cleaner's reports, or `absent`, or `unreadable`."""
+    test_ratio: float | None = None
+    cause: str = ""
 
 
 @dataclass
@@ -36,6 +47,9 @@ class Heartbeat:
     model: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     input_topic: str = ""
+    input_type: str = ""
+    input_problem: str = ""
+    output_topic: str = ""
     publishers: int = 0
     subscribers: int = 0
     clock_paused: bool = False
@@ -45,13 +59,21 @@ class Heartbeat:
     """Empty if there has been no fix."""
     repair_age: float = 0.0
     """How long fixes have been repaired or rejected without a break."""
+    degraded_age: float = 0.0
+    aids: dict[str, AidState] = field(default_factory=dict)
 
     period: float = 0.0
     outcomes: dict[str, int] = field(default_factory=Counter)
-    """Fixes by outcome: `passed`, or `repaired` or `rejected` and the reason."""
+    """Fixes by outcome: `PASSED`, `DEGRADED`, or `repaired` or `rejected` and the reason. The
+    filter counts what a predictor would do."""
+    lost: int = 0
     notices: dict[str, int] = field(default_factory=dict)
     frame_ids: dict[str, int] = field(default_factory=Counter)
+    dropped_frame_ids: dict[str, int] = field(default_factory=Counter)
     unknown_status: int = 0
+    satellites: int | None = None
+    interference: str = ""
+    degraded_eph: float | None = None
     latency_total: float = 0.0
     latency_max: float = 0.0
     failures: int = 0
@@ -66,4 +88,6 @@ class Heartbeat:
 
     @staticmethod
     def from_status(status: Status) -> "Heartbeat":
-        return Heartbeat(**{key: json.loads(text) for key, text in status.values.items()})
+        beat = Heartbeat(**{key: json.loads(text) for key, text in status.values.items()})
+        beat.aids = {name: AidState(*state) for name, state in dict(beat.aids).items()}
+        return beat

@@ -20,16 +20,25 @@ class NodeRecord:
     failures: int = 0
     restarts: int = 0
     restarted_at: float = -inf
+    lost: int = 0
+    started_before: float | None = None
+    doubled_at: float = -inf
+    """When a node that seemed to have been replaced was heard again."""
 
     def add(self, beat: Heartbeat, now: float) -> None:
         if self.heard and beat.started != self.latest.started:
-            self.restarts += 1
-            self.restarted_at = now
+            if beat.started == self.started_before:
+                self.doubled_at = now
+            else:
+                self.restarts += 1
+                self.restarted_at = now
+            self.started_before = self.latest.started
         self.latest, self.heard_at = beat, now
         self.recent.append((now, beat))
         self.outcomes.update(beat.outcomes)
         self.notices.update(beat.notices)
         self.failures += beat.failures
+        self.lost += beat.lost
 
     @property
     def heard(self) -> bool:
@@ -80,7 +89,9 @@ class Ledger:
         if event.name == "flagged":
             return
         moved = float(event.values["moved"])
-        self.sigma, self.sigma_alt = float(event.values["sigma"]), float(event.values["sigma_alt"])
+        if event.name == "repaired":
+            self.sigma = float(event.values["sigma"])
+            self.sigma_alt = float(event.values["sigma_alt"])
         if event.values["reanchored"] == "true":
             self.reanchorings += 1
             self.reanchored_at, self.reanchored_by = now, moved

@@ -64,9 +64,9 @@ def _run(*kinds: str) -> int:
 
 def _spin(kinds: tuple[str, ...], signals: list[int]) -> None:
     import rclpy
+    from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    from steam_cleaner.nodes.executor import FixExecutor
     from steam_cleaner.nodes.middleware import hasten_recovery
 
     hasten_recovery()
@@ -74,7 +74,7 @@ def _spin(kinds: tuple[str, ...], signals: list[int]) -> None:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"ROS could not start: {' '.join(str(error).split())}") from error
-    executor = FixExecutor()
+    executor = SingleThreadedExecutor()
     try:
         for kind in kinds:
             module = import_module(f"steam_cleaner.nodes.{kind}")
@@ -82,7 +82,9 @@ def _spin(kinds: tuple[str, ...], signals: list[int]) -> None:
         nodes = executor.get_nodes()
         # Spares the collector, and so the fixes, a walk through everything that was imported.
         gc.freeze()
-        executor.spin_until(lambda: bool(signals) or any(node.finished for node in nodes))
+        # Each node has a timer, so no wait is long, and a timeout would cost a timer for each fix.
+        while not signals and not any(node.finished for node in nodes):
+            executor.spin_once()
     finally:
         for node in executor.get_nodes():
             node.destroy_node()

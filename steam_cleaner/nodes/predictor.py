@@ -1,36 +1,41 @@
-"""The predictor node, which replaces the fixes that the filter flagged."""
+"""The predictor node, which applies to each flagged fix the correction that came with it."""
 
-from dataclasses import replace
 from typing import Any
 
-from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
-from steam_cleaner.core.verdict import ALL_GOOD, Finding, Verdict
-from steam_cleaner.messages import repair_event, write_fix
+from steam_cleaner.core.fix import Fix
+from steam_cleaner.core.repair import resolve
+from steam_cleaner.messages import flagged, repair_event, write_fix
 from steam_cleaner.nodes import heartbeat, topics
-from steam_cleaner.nodes.stage import Handled, Stage
+from steam_cleaner.nodes.inlet import Arrival
+from steam_cleaner.nodes.stage import Handled, Stage, outcome_of
+from steam_cleaner.nodes.standby import Standby
 
 
 class PredictorNode(Stage):
     source = topics.FLAGGED
     sink = topics.CLEAN
-    latency_from = "source_timestamp"
 
     def __init__(self, **options: Any) -> None:
         super().__init__(heartbeat.PREDICTOR, **options)
+        self._standby = Standby(self.cleaner)
 
     def handle_fix(self, message: Any, fix: Fix) -> Handled:
-        byte = message.status.service >> topics.VERDICT_SHIFT
-        verdict = Verdict.from_byte(byte)
-        if verdict.flagged and not verdict.monitor_only and fix.status != STATUS_NO_FIX:
-            verdict = ALL_GOOD  # No filter writes this. They are a driver's own bits.
-        masked = verdict.flagged and verdict.horizontal is not Finding.NO_FIX
-        self.cleaner.parameters = replace(
-            self.cleaner.parameters, monitor_only=verdict.monitor_only
-        )
-        result = self.cleaner.update(fix._replace(status=0) if masked else fix)
-        if byte:
-            message.status.service &= topics.SERVICE_MASK
+        assessment = flagged.read(message, fix)
+        changed = flagged.clear(message)
+        if assessment is None:
+            result = self._standby.bridge(fix)
+            if result is None:
+                return Handled(changed)
+        else:
+            self._standby.stand_down()
+            if assessment.verdict.monitor_only:
+                return Handled(changed)
+            result = resolve(assessment, self.cleaner.parameters.bridge_dropouts)
         if result.fix is not fix:
             write_fix(message, result.fix)
-        outcome = "passed" if result.proposed == "passed" else f"{result.proposed} {result.reason}"
-        return Handled(bool(byte) or result.fix is not fix, outcome, repair_event(result))
+        # In a chain, the filter reports the fixes that it believes.
+        event = repair_event(result) if assessment is None or result.verdict.flagged else None
+        return Handled(changed or result.fix is not fix, outcome_of(result), (event,))
+
+    def latency_began_ns(self, arrival: Arrival) -> int:
+        return arrival.sent_ns

@@ -1,5 +1,6 @@
-"""The replay node, which plays a recorded log on `fix`, with `/clock`."""
+"""The replay node, which plays a recorded log on `fix` and the aid topics, with `/clock`."""
 
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -13,6 +14,7 @@ from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
 from steam_cleaner.messages import fill_message, write_stamp
 from steam_cleaner.nodes import topics
+from steam_cleaner.nodes.aid_player import AidPlayer
 from steam_cleaner.nodes.base import BaseNode
 from steam_cleaner.nodes.heartbeat import FILTER, PREDICTOR
 from steam_cleaner.nodes.readiness import Readiness
@@ -34,7 +36,8 @@ class ReplayNode(BaseNode):
         self.apply_parameters()
         if not self._settings.log:
             raise InputError("set the log parameter to the path of a log")
-        log = read_log(Path(self._settings.log).expanduser(), ReadOptions(self._settings.topic))
+        path = Path(self._settings.log).expanduser()
+        log = read_log(path, ReadOptions(self._settings.topic)).as_navsat()
         for note in log.notes:
             self.get_logger().info(note)
         self._fixes = log.fixes
@@ -48,6 +51,7 @@ class ReplayNode(BaseNode):
         self._opened_at = self._advanced_at = self._progress_at = monotonic()
 
         self._output = topics.advertise(self, NavSatFix, topics.FIX)
+        self._aids = AidPlayer(self, log if self._settings.aids else replace(log, aids=[]))
         self._clock_output = self.create_publisher(Clock, "/clock", 1)
         self._returns = topics.subscribe(self, NavSatFix, topics.CLEAN, self._on_return, raw=True)
         self._has_chain = False
@@ -81,12 +85,13 @@ class ReplayNode(BaseNode):
         self._subscribed_at = min(self._subscribed_at, now)
         if now - self._opened_at < self._settings.start_delay:
             return
-        if self._readiness.ready or now - self._subscribed_at > self._settings.chain_timeout:
+        ready = self._readiness.ready and self._aids.connected
+        if ready or now - self._subscribed_at > self._settings.chain_timeout:
             self._readiness.close()
             self._playing, self._advanced_at = True, now
             self.get_logger().info(f"Playing {len(self._fixes)} fixes.")
 
-    def _on_return(self, _data: bytes, _timestamps: object = None) -> None:
+    def _on_return(self, _data: bytes) -> None:
         if self._inside_chain:
             self._inside_chain -= 1
             self._progress_at = monotonic()
@@ -98,10 +103,13 @@ class ReplayNode(BaseNode):
         self._waited_s += (now - self._advanced_at) * rate
         self._advanced_at = now
         while (cue := self._cue) is not None and (not rate or self._waited_s >= cue.wait):
-            if self._inside_chain >= (1 if cue.alone and self._has_chain else _WINDOW):
+            # Topics keep no order among themselves, so aids would overtake a queue of fixes.
+            one_by_one = self._has_chain and (cue.alone or self._aids.has_any)
+            if self._inside_chain >= (1 if one_by_one else _WINDOW):
                 self._waited_s = cue.wait  # Time spent waiting for the chain is not made up.
                 return
             self._publish_clock(cue.clock)
+            self._aids.play_up_to_next_fix()
             self._output.publish(self._message(cue.number))
             self._inside_chain += 1
             self._progress_at = now
@@ -122,6 +130,7 @@ class ReplayNode(BaseNode):
 
     def _finish(self) -> None:
         if self._settings.loop:
+            self._aids.rewind()
             self._cues = cues(self._fixes)
             self._cue, self._waited_s = next(self._cues), 0.0
             return

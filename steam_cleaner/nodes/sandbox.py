@@ -62,7 +62,7 @@ class Sandbox:
             self.namespace = f"/sandbox_{secrets.token_hex(4)}"
             self._outputs: dict[subprocess.Popen[bytes], Path] = {}
             isolate()
-            self._environment = {**os.environ, "ROS_LOG_DIR": str(self.folder)}
+            self.environment = {**os.environ, "ROS_LOG_DIR": str(self.folder)}
             self.context = rclpy.Context()
             rclpy.init(args=["--ros-args", "--disable-external-lib-logs"], context=self.context)
             stack.callback(self.context.try_shutdown)
@@ -87,7 +87,7 @@ class Sandbox:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                env=self._environment,
+                env=self.environment,
             )
         self._outputs[process] = path
         return process

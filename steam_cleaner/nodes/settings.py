@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-from steam_cleaner.core.parameters import Checked, Parameters, Spec, parameter, specs
+from steam_cleaner.core.parameters import Checked, Parameters, parameter, specs
+
+
+@dataclass(frozen=True)
+class InputSettings(Checked):
+    receiver: str = parameter(
+        "",
+        "The frame id of the receiver to clean, where several share the input, or a list of its "
+        "names with commas. Other fixes are dropped. Empty for all, or for the source's choice.",
+    )
 
 
 @dataclass(frozen=True)
@@ -15,6 +24,9 @@ class DiagnosticsSettings(Checked):
     )
     max_repaired_share: float = parameter(
         0.2, "Warn when more than this share of recent fixes is repaired.", "", (0.0, 1.0)
+    )
+    max_degraded_duration: float = parameter(
+        5.0, "How long fixes may be degraded before that is an error.", "s", (0.0, 3600.0)
     )
     max_latency: float = parameter(
         0.05, "Warn when recent fixes take longer than this to cross the chain.", "s", (0.0, 10.0)
@@ -37,6 +49,7 @@ class ReplaySettings(Checked):
         1.0, "Speed relative to the recording. 0 is as fast as the chain goes.", "", (0.0, 1e6)
     )
     loop: bool = parameter(False, "Start again at the end of the log.")
+    aids: bool = parameter(True, "Also play the log's velocity, barometer and odometry.")
     start_delay: float = parameter(
         4.0, "Least wait before playing, for DDS to find every listener.", "s", (0.0, 3600.0)
     )
@@ -48,18 +61,22 @@ class ReplaySettings(Checked):
     )
 
 
-def _cleaner_without(*names: str) -> list[Spec]:
-    return [spec for spec in specs(Parameters) if spec.name not in names]
-
+_PREDICTOR_NAMES = ("max_repair_duration", "max_blind_duration", "bridge_dropouts", "model")
+"""In a chain the predictor heeds only `bridge_dropouts`. It needs the others to run alone."""
 
 DECLARED = {
-    "filter_node": _cleaner_without("bridge_dropouts"),
-    "predictor_node": _cleaner_without(
-        "monitor_only", "max_eph", "min_status", "max_speed", "max_climb"
-    ),
+    "filter_node": [*specs(Parameters), *specs(InputSettings)],
+    "predictor_node": [spec for spec in specs(Parameters) if spec.name in _PREDICTOR_NAMES],
     "diagnostics_node": specs(DiagnosticsSettings),
     "replay_node": specs(ReplaySettings),
 }
 
-READ_ONLY = frozenset({"model", "log", "topic"})
+IN_FLIGHT = {
+    spec.name: spec for node in DECLARED if node != "replay_node" for spec in DECLARED[node]
+}
+
+NUMBERED = frozenset({"receiver", "topic"})
+"""Text that is often a number, which ROS reads as one unless it is quoted."""
+
+READ_ONLY = frozenset({"model", "log", "topic", "aids"})
 """Read at start, and fixed from then on."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any, Final
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -12,22 +13,29 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.messages import Status
 
+try:
+    from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import PublisherEventCallbacks, SubscriptionEventCallbacks
+
 FIX: Final = "fix"
 FLAGGED: Final = "fix/flagged"
 CLEAN: Final = "fix/clean"
 EVENTS: Final = "fix/events"
 HEARTBEAT: Final = "fix/heartbeat"
+VELOCITY: Final = "aid/velocity"
+PRESSURE: Final = "aid/pressure"
+ODOMETRY: Final = "aid/odometry"
 DIAGNOSTICS: Final = "/diagnostics"
-
-VERDICT_SHIFT: Final = 8
-SERVICE_MASK: Final = 0xFF
-"""On `fix/flagged` the high byte of `status.service` is the verdict, and the low the driver's."""
 
 QUEUE_DEPTH: Final = 1000
 """Holds a burst, or the fixes that arrive while a node is kept from running."""
 
 _REPORT_DEPTH = 10
 """For the periodic reports. DDS keeps sent messages until a queue is full, and these are large."""
+
+_WARNS_OF_MISMATCH = (FIX, FLAGGED, CLEAN)
+"""rclpy's warnings cost every fix some time in the executor, so only these topics have them."""
 
 _OVERRIDABLE = QoSOverridingOptions(
     [
@@ -39,11 +47,20 @@ _OVERRIDABLE = QoSOverridingOptions(
 )
 
 
+def import_type(type_name: str) -> Any:
+    """Import a message type when it is first needed, since few vehicles have every package."""
+    package, _, name = type_name.split("/")
+    return getattr(import_module(f"{package}.msg"), name)
+
+
 def advertise(node: Any, message_type: Any, topic: str) -> Any:
     """Publish reliably, which every kind of subscriber accepts."""
     qos = QoSProfile(depth=_REPORT_DEPTH if topic in (HEARTBEAT, DIAGNOSTICS) else QUEUE_DEPTH)
+    events = PublisherEventCallbacks(use_default_callbacks=topic in _WARNS_OF_MISMATCH)
     with _qos_errors(topic):
-        return node.create_publisher(message_type, topic, qos, qos_overriding_options=_OVERRIDABLE)
+        return node.create_publisher(
+            message_type, topic, qos, event_callbacks=events, qos_overriding_options=_OVERRIDABLE
+        )
 
 
 def subscribe(
@@ -58,9 +75,16 @@ def subscribe(
     """Subscribe reliably, or best effort, which accepts every kind of publisher."""
     reliability = ReliabilityPolicy.BEST_EFFORT if best_effort else ReliabilityPolicy.RELIABLE
     qos = QoSProfile(depth=QUEUE_DEPTH, reliability=reliability)
+    events = SubscriptionEventCallbacks(use_default_callbacks=topic in _WARNS_OF_MISMATCH)
     with _qos_errors(topic):
         return node.create_subscription(
-            message_type, topic, callback, qos, qos_overriding_options=_OVERRIDABLE, raw=raw
+            message_type,
+            topic,
+            callback,
+            qos,
+            event_callbacks=events,
+            qos_overriding_options=_OVERRIDABLE,
+            raw=raw,
         )
 
 

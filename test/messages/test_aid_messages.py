@@ -24,6 +24,7 @@ def uncertain_twist(variance):
         (aids.TWIST_WITH_COVARIANCE, {"twist": uncertain_twist(4)}, Velocity(5.25, 1, 2, 0, 2)),
         (aids.TWIST_WITH_COVARIANCE, {"twist": uncertain_twist(-1)}, Velocity(5.25, 1, 2, 0)),
         (aids.PRESSURE, {"fluid_pressure": 89_874.6}, Barometer(5.25, 1000)),
+        (aids.PRESSURE, {"fluid_pressure": 898.746}, Barometer(5.25, 1000)),
         (aids.PRESSURE, {"fluid_pressure": 0.0}, Barometer(5.25, nan)),
         (
             aids.ODOMETRY,

@@ -49,6 +49,17 @@ def test_a_bad_value_is_refused_in_flight_with_a_reason(rig):
     assert node.cleaner.parameters == before
 
 
+def test_following_the_clock_can_be_switched_in_flight(rig, receiver):
+    rig.start("chain")
+    send = rig.connect()
+
+    # Each change makes or destroys the subscription to /clock.
+    for use_sim_time in (True, False):
+        assert rig.set_parameter("filter_node", "use_sim_time", use_sim_time).successful
+        messages = receiver.cruise(10)
+        assert send(messages) == messages
+
+
 def test_a_bad_qos_override_is_refused_at_start(rig):
     override = f"qos_overrides.{rig.namespace}/fix.subscription.reliability"
     with pytest.raises(InputError, match=r"qos_overrides.*sometimes"):

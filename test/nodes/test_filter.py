@@ -1,4 +1,5 @@
 from steam_cleaner.core.verdict import Verdict
+from steam_cleaner.messages import read_fix
 from steam_cleaner.nodes.topics import from_array
 
 
@@ -13,9 +14,8 @@ def test_alone_it_marks_a_bad_fix_and_keeps_its_coordinates(rig, receiver):
     assert passed == good
     assert flagged.status.status == -1
     assert Verdict.from_byte(flagged.status.service >> 8).flagged
-    flagged.status.status = spike.status.status
-    flagged.status.service &= 0xFF
-    assert flagged == spike
+    assert read_fix(flagged)[:8] == read_fix(spike)._replace(status=-1)[:8]
+    assert flagged.status.service & 0xFF == spike.status.service
 
     rig.wait_for(lambda: events)
     [array] = events

@@ -4,7 +4,7 @@ import pytest
 
 from steam_cleaner.messages import ERROR, OK, WARN, Status
 from steam_cleaner.nodes.health import STALE, Health
-from steam_cleaner.nodes.heartbeat import FILTER, PREDICTOR, Heartbeat
+from steam_cleaner.nodes.heartbeat import DEGRADED, FILTER, PREDICTOR, AidState, Heartbeat
 from steam_cleaner.nodes.ledger import Ledger
 from steam_cleaner.nodes.settings import DiagnosticsSettings
 
@@ -56,6 +56,8 @@ def test_a_healthy_chain_shows_its_values_beside_their_limits(ledger):
 
 
 REJECTING = {"outcomes": {"rejected frozen": 10}, "last_outcome": "rejected frozen"}
+DOUBTING = {"outcomes": {DEGRADED: 10}, "degraded_eph": 31.0}
+SWAPPED = AidState("/vel", "distrusted", 9.0, "north and east are swapped")
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,12 @@ REJECTING = {"outcomes": {"rejected frozen": 10}, "last_outcome": "rejected froz
         (FILTER, {"frame_ids": {"a": 5, "b": 5}}, "sources", WARN, "frame ids"),
         (FILTER, {"publishers": 2}, "sources", WARN, "2 publishers"),
         (FILTER, {"failures": 1, "failure": "...\nKeyError: 3\n"}, "nodes", ERROR, "KeyError: 3"),
-        (PREDICTOR, {"silence": 3.0}, "output", ERROR, "do not reach"),
+        (FILTER, {"silence": 3.0, "dropped_frame_ids": {"1": 5}}, "input", ERROR, "only from '1'"),
+        (FILTER, {"lost": 3}, "input", WARN, "3 fixes were lost"),
+        (FILTER, DOUBTING, "repairs", WARN, "31 m off"),
+        (FILTER, {**DOUBTING, "degraded_age": 6.0}, "repairs", ERROR, "degraded for 6 s"),
+        (FILTER, {"aids": {"velocity": SWAPPED}}, "aids", WARN, "distrusted: north and east"),
+        (PREDICTOR, {"lost": 2}, "output", WARN, "2 fixes were lost"),
         (PREDICTOR, {"latency_total": 1.0}, "output", WARN, "101 ms"),
         (PREDICTOR, {"outcomes": {"passed": 7, "repaired torn": 3}}, "repairs", WARN, "30%"),
         (PREDICTOR, REJECTING, "repairs", WARN, "(frozen)"),
@@ -90,6 +97,37 @@ def test_each_trouble_is_named_and_later_clears(ledger, node, changes, part, lev
     for name in (FILTER, PREDICTOR):
         hear(ledger, name, NOW + 11)
     assert trouble(judge(ledger, NOW + 11, min_rate=4.0)) == {}
+
+
+def test_fixes_that_stop_at_the_filter_are_an_error_once_the_predictor_has_had_time(ledger):
+    hear(ledger, PREDICTOR, NOW - 0.3, silence=5.0, outcomes={})
+    hear(ledger, FILTER)
+    assert trouble(judge(ledger)) == {}
+
+    hear(ledger, FILTER, NOW + 1)
+    hear(ledger, PREDICTOR, NOW + 1, silence=6.3, outcomes={})
+    parts = judge(ledger, NOW + 1)
+    assert trouble(parts) == {"output": ERROR}
+    assert "do not reach" in parts["output"].message
+
+
+def test_the_filters_counts_say_what_would_be_repaired_or_else_is_rejected(ledger):
+    flagging = {"outcomes": {"passed": 9, "repaired jump": 1}}
+    hear(ledger, FILTER, **flagging)
+    alone = judge(ledger, expect_predictor=False)["repairs"].values
+    assert (alone["Repaired"], alone["Rejected: jump"]) == ("0", "1")
+
+    hear(ledger, FILTER, **flagging, parameters={"monitor_only": True})
+    hear(ledger, PREDICTOR)
+    assert judge(ledger)["repairs"].message == "10% of recent fixes would be repaired."
+
+
+def test_two_nodes_on_the_same_topics_are_not_taken_for_restarts(ledger):
+    for started in (1.0, 2.0, 1.0, 2.0):
+        hear(ledger, FILTER, started=started)
+    hear(ledger, PREDICTOR)
+
+    assert "Two of filter_node" in judge(ledger)["nodes"].message
 
 
 def test_a_node_that_has_gone_is_an_error_and_its_figures_are_stale(ledger):

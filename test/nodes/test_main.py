@@ -11,6 +11,7 @@ from sensor_msgs.msg import NavSatFix
 from steam_cleaner import Cleaner
 from steam_cleaner.messages import ERROR, fill_message, read_fix
 from steam_cleaner.nodes.main import EXIT_BAD_INPUT
+from steam_cleaner.nodes.overrides import FOLDER_VARIABLE
 from steam_cleaner.nodes.sandbox import THREE_NODES
 from steam_cleaner.simulation.faults import add_faults
 from steam_cleaner.simulation.flight import simulate
@@ -50,6 +51,7 @@ def test_a_faulty_flight_comes_out_as_from_the_python_api(rig, executables):
         ("filter_node", {"max_repair_duration": -1.0}, "max_repair_duration must be a number"),
         ("predictor_node", {"model": "/no/such/model"}, "/no/such/model"),
         ("chain", {"monitor_only": "yes please"}, "monitor_only must be true or false"),
+        ("chain", {"monitor_onyl": True}, "did you mean monitor_only?"),
         ("replay_node", {"log": "/no/such/log.csv"}, "/no/such/log.csv"),
     ],
 )
@@ -59,6 +61,35 @@ def test_a_bad_parameter_stops_the_node_with_one_line(rig, executable, values, w
     assert process.wait(60) == EXIT_BAD_INPUT
     [line] = rig.output(process).splitlines()
     assert words in line
+
+
+def test_a_respawned_node_keeps_what_was_set_in_flight(rig, receiver):
+    rig.environment[FOLDER_VARIABLE] = str(rig.folder)
+    rig.add("predictor")
+    doomed = rig.start("filter_node", monitor_only=False)
+    send = rig.connect()
+    assert rig.set_parameter("filter_node", "monitor_only", True).successful
+
+    doomed.kill()
+    doomed.wait()
+    rig.start("filter_node", monitor_only=False)
+    rig.wait_for_service(receiver)
+
+    messages = [*receiver.cruise(), receiver.spike()]
+    assert send(messages) == messages
+
+
+def test_a_second_filter_on_the_same_topics_stops_and_the_first_goes_on(rig, receiver):
+    first = rig.start("chain")
+    send = rig.connect()
+
+    second = rig.start("chain", "fix:=other/fix", "fix/clean:=other/clean")
+
+    assert second.wait(60) == EXIT_BAD_INPUT
+    assert "its own namespace" in rig.output(second)
+    assert first.poll() is None
+    messages = receiver.cruise(5)
+    assert send(messages) == messages
 
 
 def test_a_killed_predictor_is_missed_and_its_successor_passes_no_flagged_fix(rig, receiver):
@@ -84,7 +115,7 @@ def test_the_flight_code_imports_no_other_library():
     script = (
         "import sys, rclpy.node, sensor_msgs.msg, diagnostic_msgs.msg, numpy\n"
         "before = {name.partition('.')[0] for name in sys.modules}\n"
-        "from steam_cleaner.nodes import diagnostics, executor, filter, main, predictor\n"
+        "from steam_cleaner.nodes import diagnostics, filter, main, predictor\n"
         "from steam_cleaner import Cleaner\n"
         "Cleaner()\n"
         "after = {name.partition('.')[0] for name in sys.modules}\n"

@@ -6,7 +6,7 @@ import pytest
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 
-from steam_cleaner import Cleaner
+from steam_cleaner import Cleaner, Fix
 from steam_cleaner.logs import read_log
 from steam_cleaner.messages import read_fix
 from steam_cleaner.simulation.faults import add_faults
@@ -42,6 +42,33 @@ def test_a_bag_played_flat_out_waits_for_the_chain_and_loses_nothing(rig, tmp_pa
 
     assert replay.returncode == 0
     assert [repr(read_fix(message)[:8]) for message in clean] == [repr(f[:8]) for f in expected]
+
+
+def test_a_logs_aids_reach_the_filter_in_their_order(rig, tmp_path, circuit, monkeypatch):
+    rows = circuit(60).rows()
+    lines = [
+        "{time},{lat},{lon},{alt},{east},{north},{up},0.2,{alt},{east},{north},3\n".format(**row)
+        for row in rows
+    ]
+    path = tmp_path / "aided.csv"
+    aids = "vel_east,vel_north,vel_up,speed_accuracy,baro_alt,odom_x,odom_y,odom_z"
+    path.write_text(f"time,lat,lon,alt,{aids}\n{''.join(lines)}")
+    node, _ = rig.add("filter", "predictor")
+    heard, assess = [], node.cleaner.assess
+    monkeypatch.setattr(node.cleaner, "aid", heard.append)
+    monkeypatch.setattr(node.cleaner, "assess", lambda fix: heard.append(fix) or assess(fix))
+
+    replay = rig.start("replay_node", log=str(path), rate=0, start_delay=0, chain_timeout=60)
+    rig.wait_for(lambda: replay.poll() is not None)
+
+    def by_epoch(inputs):
+        """Aids on different topics have no order among themselves."""
+        epochs = np.cumsum([isinstance(item, Fix) for item in inputs])
+        order = sorted(range(len(inputs)), key=lambda n: (epochs[n], type(inputs[n]).__name__))
+        return [value for n in order for value in inputs[n][:5]]
+
+    assert by_epoch(heard) == pytest.approx(by_epoch(list(read_log(path).inputs())), abs=1e-6)
+    assert {item.frame_id for item in heard if isinstance(item, Fix)} == {"gps"}
 
 
 def test_with_no_chain_it_keeps_the_pace_and_publishes_the_clock(rig, short_log):

@@ -5,12 +5,10 @@ from pathlib import Path
 
 import yaml
 
-from steam_cleaner.nodes.settings import DECLARED, READ_ONLY
+from steam_cleaner.nodes.settings import DECLARED, IN_FLIGHT, READ_ONLY
+from steam_cleaner.nodes.sources import SOURCES
 
 ROOT = Path(__file__).parents[2]
-IN_FLIGHT = {
-    spec.name: spec for node in DECLARED if node != "replay_node" for spec in DECLARED[node]
-}
 
 
 def shared_section(name):
@@ -42,3 +40,13 @@ def test_the_docs_table_matches_the_definitions():
     rows = [line for line in section.splitlines() if line.startswith("| `")]
 
     assert rows == list(dict.fromkeys(row(spec) for specs in DECLARED.values() for spec in specs))
+
+
+def test_the_docs_show_the_table_of_sources():
+    def cell(topic):
+        return f"`{topic}`" if topic else ""
+
+    page = (ROOT / "docs" / "vehicle.md").read_text()
+    for name, source in SOURCES.items():
+        topics = " | ".join(map(cell, (source.input, source.velocity, source.pressure)))
+        assert f"| `{name}` | {source.driver} | {topics} |" in page

@@ -19,7 +19,7 @@ def test_a_failure_in_the_filter_lets_the_fix_through_and_is_reported(rig, recei
     send = rig.connect()
 
     with monkeypatch.context() as patch:
-        patch.setattr(type(node.cleaner), "update", fail)
+        patch.setattr(type(node.cleaner), "assess", fail)
         messages = receiver.cruise(3)
         assert send(messages) == messages
 
@@ -37,8 +37,9 @@ def test_a_failure_in_the_predictor_never_passes_a_flagged_fix(rig, receiver, mo
 
     clean = send([*good, spike])
 
-    spike.status.status = -1
-    assert clean == [*good, spike]
+    assert clean[:-1] == good
+    assert (clean[-1].status.status, clean[-1].longitude) == (-1, spike.longitude)
+    assert clean[-1].position_covariance_type == spike.position_covariance_type
 
 
 def test_a_message_that_cannot_be_read_does_not_stop_the_chain(rig, receiver):

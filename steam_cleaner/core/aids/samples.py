@@ -30,6 +30,12 @@ class Barometer(NamedTuple):
         ratio = pascals / _SEA_LEVEL_PA if pascals > 0 else nan
         return Barometer(time, _TROPOSPHERE_M * (1 - ratio**_PRESSURE_POWER))
 
+    @property
+    def pressure(self) -> float:
+        """The static pressure that `from_pressure` would turn into this sample, in pascals."""
+        base = 1 - self.altitude / _TROPOSPHERE_M
+        return float(_SEA_LEVEL_PA * base ** (1 / _PRESSURE_POWER)) if 0 < base < 2 else nan
+
 
 class Odometry(NamedTuple):
     """A position that owes nothing to GNSS, in metres, with z up and any heading."""
