@@ -8,7 +8,10 @@ from setuptools import find_packages, setup
 PACKAGE = "steam_cleaner"
 NODES = ["filter_node", "predictor_node", "diagnostics_node", "chain", "replay_node"]
 
-LOGS = ["gpxpy", "pymavlink>=2.4.50", "pynmea2", "pyulog", "rosbags>=0.11.9,<0.12"]
+LOGS = [
+    *("gpxpy", "pymavlink>=2.4.50", "pynmea2", "pyubx2>=1.4", "pyulog"),
+    *("lz4", "mcap>=1.2", "rosbags>=0.11.9,<0.12", "ruamel.yaml", "zstandard"),
+]
 REPORT = ["plotly"]
 TRAIN = [
     # The build without CUDA is a quarter of the size, but exists for x86 only.

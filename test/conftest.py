@@ -6,11 +6,11 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-LOGS = ("gpxpy", "pymavlink", "pynmea2", "pyulog", "rosbags")
+LOGS = ("gpxpy", "mcap", "pymavlink", "pynmea2", "pyubx2", "pyulog", "rosbags")
 NEEDS = {
     "cli": (*LOGS, "plotly"),
     "evaluation": ("filterpy",),
-    "logs": LOGS,
+    "logs": (*LOGS, "pyogrio", "shapely"),
     "nodes": ("rclpy",),
     "report": ("plotly",),
     "training": ("tensorflow",),

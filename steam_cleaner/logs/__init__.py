@@ -1,13 +1,14 @@
 """Reads and writes recorded logs. Each format's library is imported only when it is needed."""
 
 from importlib import import_module
+from math import isfinite
 from pathlib import Path
 from warnings import catch_warnings, simplefilter
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
 from steam_cleaner.extras import needs
-from steam_cleaner.logs.formats import find_logs, identify
+from steam_cleaner.logs.formats import CSV, find_logs, identify
 from steam_cleaner.logs.log import Log, ReadOptions
 
 __all__ = ["Log", "ReadOptions", "find_logs", "read_log"]
@@ -26,8 +27,13 @@ def read_log(path: str | Path, options: ReadOptions = ReadOptions()) -> Log:  # 
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
     log.path = path
+    if not options.aids:
+        log.aids = []
     if not any(map(_is_usable, log.fixes)):
         log.notes.append("The receiver never gives a valid position.")
+    elif not (options.alt_column or any(isfinite(fix.alt) for fix in log.fixes)):
+        advice = " If a column holds it, give --alt-column." * (identify(path) is CSV)
+        log.notes.append(f"Found no altitude.{advice}")
     return log
 
 
@@ -45,7 +51,7 @@ def _read(path: Path, options: ReadOptions) -> Log:
         with catch_warnings():
             simplefilter("ignore", RuntimeWarning)  # NumPy's, about the NaN and infinities in logs
             log: Log = reader.read(path, options)
-    except (InputError, OSError):
+    except (InputError, OSError, MemoryError):
         raise
     except Exception as error:  # On a damaged file, the libraries raise errors of every kind.
         raise InputError(

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from steam_cleaner.core.aids.samples import Aid, Barometer, Odometry, Velocity
+from steam_cleaner.core.aids.samples import Aid, Barometer, Velocity
+from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
+from steam_cleaner.logs.columns import stated
 
 if TYPE_CHECKING:
-    from steam_cleaner.core.fix import Fix
-    from steam_cleaner.logs.log import Floats
+    from steam_cleaner.logs.log import Floats, Log
 
 BATCH_ROWS = 4096
 """Samples become objects this many at a time, so that they never all exist at once."""
@@ -49,11 +50,47 @@ def series(kind: type[Aid], source: str, *columns: Any, arrival: Any = None) -> 
     for at, column in enumerate(columns):
         if column is not None:
             values[:, at] = column
-    needed = {Barometer: 1, Velocity: 2, Odometry: 2}[kind]
-    held = np.isfinite(values[:, 1 : 1 + needed]).all(axis=1)
+    held = np.isfinite(values[:, 1 : 2 if kind is Barometer else 3]).all(axis=1)
     if arrival is None:
         arrival = np.arange(len(values), dtype=float)
     return [AidSeries(kind, source, values[held], arrival[held])] if held.any() else []
+
+
+def velocity_of(
+    log: Log, source: str, east: Floats, north: Floats, down: Any = None, accuracy: Any = None
+) -> list[AidSeries]:
+    """The velocity that comes with each valid fix.
+
+    A column of zeros is a receiver that does not measure it, and not a vehicle that is still.
+    """
+    time, status = np.array([(fix.time, fix.status) for fix in log.fixes]).T
+    east = np.where(status != STATUS_NO_FIX, east, np.nan)
+    if not (np.hypot(east, north) > 0).any():
+        return []
+    up = -down if down is not None and (np.abs(down) > 0).any() else None
+    return series(Velocity, source, time, east, north, up, stated(np.array(accuracy, float)))
+
+
+def east_and_north(speed: Floats, course_deg: Floats) -> tuple[Floats, Floats]:
+    """A receiver that stands still may give no course."""
+    course = np.radians(np.where(speed == 0, 0, course_deg))
+    return speed * np.sin(course), speed * np.cos(course)
+
+
+def barometer_of(source: str, time: Floats, pascals: Floats, arrival: Floats) -> list[AidSeries]:
+    samples = map(Barometer.from_pressure, time.tolist(), pascals.tolist())
+    return series(Barometer, source, time, [item.altitude for item in samples], arrival=arrival)
+
+
+def arrival_among(places: Any, fix_places: Any) -> Floats:
+    """Each sample's `arrival`, from places that rise through the log, such as byte offsets."""
+    beyond = places - np.clip(places, fix_places[0], fix_places[-1])
+    return np.asarray(np.interp(places, fix_places, np.arange(len(fix_places))) + beyond)
+
+
+def on_fix_clock(clock: Floats, arrival: Floats, fix_clock: Floats, fix_time: Floats) -> Floats:
+    """Restamp samples, given the readings of their clock at each fix."""
+    return np.asarray(clock + np.interp(arrival, np.arange(len(fix_time)), fix_time - fix_clock))
 
 
 def interleave(fixes: Sequence[Fix], aids: Sequence[AidSeries]) -> Iterator[Fix | Aid]:

@@ -31,17 +31,35 @@ FORMATS = (
         "an ArduPilot log", "autopilots.dataflash", rb"\xa3\x95\x80\x80\x59FMT|(?m:^FMT, ?\d+,)"
     ),
     TLOG,
+    Format(
+        "a u-blox log", "receivers.ubx", rb"\xb5\x62(\x01[\x01-\x61]|[\x02\x05\x0a].).[\0-\x1f]"
+    ),
     Format("GPX", "maps.gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]", 0.5),
     Format("NMEA", "receivers.nmea", rb"\$[A-Z]{2}(GGA|RMC|GNS|GLL|GSV|GSA|TXT),", 2),
+    Format(
+        "an RTKLIB solution",
+        "receivers.rtklib",
+        rb"(?m)^% *(GPST|UTC|JST)[\s,;]+(latitude\(|x-ecef|e-baseline)"
+        rb"|\A\d{4}/\d\d/\d\d [\d:.]+( +-?[\d.]+){13}",
+        2,
+    ),
+    Format(
+        "DJI subtitles",
+        "receivers.dji_subtitles",
+        rb"\A\W*\d+\r?\n(\d\d:\d\d:\d\d,\d+ -->|.*\n\[latitude)",
+        0.5,
+    ),
 )
 SIGNATURE_BYTES = 32_768
 """Enough to get past the comments or the half sentence that a capture may start with."""
 
 BAG_METADATA = "metadata.yaml"
 BAG_SUFFIXES = (".mcap", ".db3")
+_BAG_FILE = re.compile(r"\.(mcap|db3)(\.zstd)?$")
 LOG_SUFFIXES = (
     *BAG_SUFFIXES,
-    *(".bag", ".bin", ".csv", ".gpx", ".log", ".nmea", ".tlog", ".tsv", ".ulg", ".ulog"),
+    *(".bag", ".bin", ".csv", ".gpx", ".log", ".nmea", ".pos", ".srt", ".tlog", ".tsv", ".ubx"),
+    *(".ulg", ".ulog"),
 )
 CLEANED_MARK = "_clean"
 """Ends the name of an output that is written beside its input."""
@@ -61,6 +79,8 @@ def identify(path: Path) -> Format:
     if not start.strip():
         raise InputError("is empty")
     if start.startswith(_ARCHIVES):
+        if _BAG_FILE.search(path.name):
+            return ROS2_BAG
         raise InputError("is an archive or a workbook. Unpack it, or save it as CSV")
     for candidate in FORMATS:
         if re.search(candidate.signature, start):
@@ -74,9 +94,13 @@ def stem_of(path: Path) -> str:
 
 
 def bag_files(folder: Path) -> list[Path]:
-    """The storage files in a folder, with `_2` ahead of `_10`."""
-    files = [path for path in folder.iterdir() if path.suffix in BAG_SUFFIXES]
-    return sorted(files, key=lambda path: (len(path.name), path.name))
+    """The storage files in a folder, with `_2` ahead of `_10`.
+
+    A recorder that stops while it packs a file leaves both forms, and the plain one is whole.
+    """
+    found = sorted((path for path in folder.iterdir() if _BAG_FILE.search(path.name)), reverse=True)
+    files = {path.name.removesuffix(".zstd"): path for path in found if path.name[0] != "."}
+    return [files[name] for name in sorted(files, key=lambda name: (len(name), name))]
 
 
 def is_bag_folder(path: Path) -> bool:
@@ -85,12 +109,17 @@ def is_bag_folder(path: Path) -> bool:
         return False
     entries = [entry.name for entry in path.iterdir() if not entry.name.startswith(".")]
     if BAG_METADATA in entries:
-        return any(re.search(r"\.(mcap|db3)(\.zstd)?$", name) for name in entries)
-    stems = {re.sub(r"_\d+$", "", file.stem) for file in bag_files(path)}
+        return bool(bag_files(path))
+    stems = {bag_series(file.name) for file in bag_files(path)}
     return len(stems) == 1 and (
         stems == {path.resolve().name}
-        or all(re.search(r"_\d+\.(mcap|db3)(-\w+)?$", name) for name in entries)
+        or all(re.search(r"_\d+\.(mcap|db3)(-\w+|\.zstd)?$", name) for name in entries)
     )
+
+
+def bag_series(name: str) -> str:
+    """What the names of one bag's numbered files have in common."""
+    return re.sub(r"_\d+$", "", _BAG_FILE.sub("", name))
 
 
 def find_logs(paths: Iterable[str | Path]) -> list[Path]:

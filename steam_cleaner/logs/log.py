@@ -29,8 +29,13 @@ COLUMN_ROLES = {
     "status": "the status, as in NavSatStatus",
     "eph": "the stated horizontal accuracy",
 }
-NO_COLUMN = "none"
-"""Given as a column's name, this leaves the quantity out."""
+AID_TOPICS = {
+    "velocity": "the receiver's own velocity",
+    "pressure": "the static pressure",
+    "odometry": "odometry that does not use GNSS",
+}
+LEAVE_OUT = "none"
+"""Given as the name of a column or of an aid's topic, this leaves the quantity out."""
 
 UNITS = {
     "time": {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "days": 1 / 86_400},
@@ -38,6 +43,8 @@ UNITS = {
     "alt": {"m": 1.0, "cm": 100.0, "mm": 1000.0, "km": 0.001, "ft": 1 / 0.3048},
 }
 """How many of each unit make a second, a degree or a metre."""
+SPEED_UNITS = {"m/s": 1.0, "cm/s": 100.0, "mm/s": 1000.0, "ft/s": 1 / 0.3048}
+SPEED_UNITS |= {"km/h": 3.6, "mph": 3600 / 1609.344, "kt": 3600 / 1852}
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 RATE_LIMITS_HZ = (0.001, 1000.0)
@@ -46,8 +53,6 @@ EARLIEST_UTC_S = 315_964_800
 LATEST_UTC_S = 4e9
 """The year 2096."""
 
-CUT_SHORT = "The log is cut short, and was read up to the cut."
-DAMAGED = "The log is damaged, and the parts that cannot be read are left out."
 NO_ELLIPSOID = (
     "The log gives no height above the ellipsoid, which a NavSatFix should hold, so its "
     "altitudes are used as they are."
@@ -76,6 +81,13 @@ class ReadOptions:
     position_unit: str = ""
     alt_unit: str = ""
     date_order: str = ""
+    velocity_topic: str = ""
+    pressure_topic: str = ""
+    odometry_topic: str = ""
+    aids: bool = True
+    """Whether to read the aids."""
+    keep_columns: bool = False
+    """Whether to keep a CSV file's other columns, in `Log.other_columns`."""
 
     def __post_init__(self) -> None:
         low, high = RATE_LIMITS_HZ
@@ -103,8 +115,19 @@ class Log:
     """The receiver's velocity, the barometer and the odometry, as far as the log has them."""
     separation: Floats | None = None
     """What to add to each fix's altitude to give its height above the ellipsoid, if known."""
+    bag_topics: list[str] = field(default_factory=list)
+    """The name of every topic, if the log is a ROS bag."""
     recorded: list[tuple[int, bytes]] = field(default_factory=list)
     """If a bag's NavSatFix topic was read, each fix's record time in nanoseconds and its CDR."""
+    satellites: Floats | None = None
+    """This and the next three hold one value for each fix, or NaN, if the log has any."""
+    fix_type: Floats | None = None
+    """As `fix_types` numbers them: 1 none, 2 2D, 3 3D, 4 differential, 5 float, 6 fixed."""
+    jamming: Floats | None = None
+    """What the receiver says: 0 unknown, 1 clear, 2 a warning, 3 detected."""
+    spoofing: Floats | None = None
+    other_columns: list[tuple[str, list[str]]] = field(default_factory=list)
+    """The name and the cells of each, one for each fix."""
 
     def inputs(self) -> Iterator[Fix | Aid]:
         """Yield the fixes and the aids' samples in order of arrival, for `Cleaner.run`."""

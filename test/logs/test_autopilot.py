@@ -1,7 +1,11 @@
 """The readers of PX4, ArduPilot and MAVLink logs."""
 
+import re
+import struct
+
 import log_makers as make
 import pytest
+from pymavlink.dialects.v20 import development as mavlink
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
@@ -101,3 +105,77 @@ def test_tlog_with_two_vehicles_needs_a_choice(tmp_path, flight):
     with pytest.raises(InputError, match=r"1 \(100 fixes\), 7 \(100 fixes\).*--system"):
         read_log(path)
     assert len(read_log(path, ReadOptions(system=7)).fixes) == 100
+
+
+def test_tlog_with_two_components_reads_one(tmp_path, flight):
+    path = tmp_path / "a.tlog"
+    second = make.tlog(path, moved(flight), component=220).read_bytes()
+    path.write_bytes(second + make.tlog(path, flight).read_bytes())
+    log = read_log(path)
+    assert [fix.lat for fix in log.fixes] == [fix.lat for fix in flight]
+    assert "--receiver" in log.notes[0]
+    assert {fix.lat for fix in read_log(path, ReadOptions(receiver=1)).fixes} == {10}
+
+
+def frames(*messages):
+    link = mavlink.MAVLink(None, 1, 1)
+    return b"".join(struct.pack(">Q", make.START_UTC_S * 10**6) + m.pack(link) for m in messages)
+
+
+@pytest.mark.parametrize(("autopilot", "status"), [(12, -1), (3, 0)])
+def test_fix_type_8_is_no_fix_only_from_px4(tmp_path, autopilot, status):
+    heartbeat = mavlink.MAVLink_heartbeat_message(2, autopilot, 0, 0, 0, 3)
+    fix = mavlink.MAVLink_gps_raw_int_message(1, 8, 10**8, 10**8, 0, 0, 0, 0, 0, 9)
+    (tmp_path / "a.tlog").write_bytes(frames(heartbeat, fix))
+    assert read_log(tmp_path / "a.tlog").fixes[0].status == status
+
+
+def test_tlog_flags_interference_until_the_receiver_says_otherwise(tmp_path):
+    def state(jamming, spoofing):
+        return mavlink.MAVLink_gnss_integrity_message(0, 0, 0, jamming, spoofing, *[0] * 7)
+
+    fix = mavlink.MAVLink_gps_raw_int_message(1, 3, 10**8, 10**8, 0, 0, 0, 0, 0, 9)
+    content = frames(fix, state(3, 1), fix, fix, state(1, 3), fix, state(2, 2), fix)
+    (tmp_path / "a.tlog").write_bytes(content)
+    flags = [fix.interference for fix in read_log(tmp_path / "a.tlog").fixes]
+    assert flags == ["", "jamming", "jamming", "spoofing", ""]
+
+
+def test_px4s_extrapolated_position_is_no_fix(tmp_path, flight):
+    path = make.ulog(
+        tmp_path / "a.ulg", flight, fix_type=lambda fix: 8 if fix in flight[5:7] else 3
+    )
+    assert [fix.status for fix in read_log(path).fixes[4:8]] == [0, -1, -1, 0]
+
+
+@pytest.mark.parametrize(
+    ("since_1_17", "flags"),
+    [(False, ["", "spoofing", "spoofing", "jamming"]), (True, ["", "", "spoofing", "jamming"])],
+)
+def test_ulog_interference_goes_by_the_version(tmp_path, flight, since_1_17, flags):
+    states = dict(zip(flight, [(2, 1), (1, 2), (1, 3), (3, 1)], strict=False))
+    fields = {"jamming_state": lambda f: states[f][0], "spoofing_state": lambda f: states[f][1]}
+    fields |= {"authentication_state": lambda _: 0} if since_1_17 else {}
+    log = read_log(make.ulog(tmp_path / "a.ulg", flight[:4], **fields))
+    assert [fix.interference for fix in log.fixes] == flags
+    assert log.jamming.tolist() == [2, 1, 1, 3]
+
+
+@pytest.mark.parametrize(("first", "error"), [(0, -1), (50, -1), (0, 1)])
+def test_a_week_that_changes_late_or_early_at_the_rollover(tmp_path, monkeypatch, first, error):
+    rollover_s = 315_964_800 + 2400 * 604_800 - make.GPS_MINUS_UTC_S
+    flight = make.steady_flight(start_s=rollover_s - 10)
+    wrong, true = flight[50:54] if error < 0 else flight[49:50], make.week_and_ms
+    monkeypatch.setattr(
+        make, "week_and_ms", lambda fix: (true(fix)[0] + error * (fix in wrong), true(fix)[1])
+    )
+    fixes = read_log(make.dataflash_binary(tmp_path / "a.bin", flight[first:])).fixes
+    assert [fix.time for fix in fixes] == times(flight[first:])
+
+
+def test_a_marker_inside_a_record_is_no_damage(tmp_path, flight):
+    path = make.dataflash_binary(tmp_path / "a.bin", flight)
+    # The stamps of these records now look like the starts of others, of the same size.
+    path.write_bytes(re.sub(rb"(?s)(\xa3\x95\x03)...", rb"\1\1", path.read_bytes()))
+    log = read_log(path)
+    assert (len(log.fixes), log.notes) == (len(flight), [])

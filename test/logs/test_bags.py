@@ -5,22 +5,15 @@ from contextlib import closing
 from math import isnan
 
 import log_makers as make
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from rosbags import rosbag2
 from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_typestore
 
 from steam_cleaner import Cleaner, Result
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
 from steam_cleaner.logs.bags import writer as bag_writer
-from steam_cleaner.logs.bags.navsatfix import unpack_fix
-from steam_cleaner.messages import read_fix
 
-STORES = {True: get_typestore(Stores.ROS1_NOETIC), False: get_typestore(Stores.ROS2_JAZZY)}
 RAW, FUSED = "/mavros/global_position/raw/fix", "/mavros/global_position/global"
 
 
@@ -58,32 +51,6 @@ def as_humble_wrote_it(folder):
 def spiked(flight):
     flight[60] = flight[60]._replace(lat=flight[60].lat + 0.0005)
     return flight
-
-
-@settings(max_examples=100, deadline=None, derandomize=True)
-@given(
-    wire=st.sampled_from(["ros1", "little", "big"]),
-    stamp=st.tuples(st.integers(0, 2**31 - 1), st.integers(0, 10**9 - 1)),
-    frame_id=st.text(st.characters(codec="utf-8"), max_size=12),
-    status=st.integers(-2, 2),
-    numbers=st.lists(st.floats(), min_size=12, max_size=12),
-)
-def test_unpacking_agrees_with_the_library(wire, stamp, frame_id, status, numbers):
-    ros1 = wire == "ros1"
-    store = STORES[ros1]
-    time = store.types["builtin_interfaces/msg/Time"](*stamp)
-    message = store.types[make.NAVSATFIX](
-        store.types["std_msgs/msg/Header"](*[7] * ros1, time, frame_id),
-        store.types["sensor_msgs/msg/NavSatStatus"](status, 15),
-        *numbers[:3],
-        np.array(numbers[3:]),
-        3,
-    )
-    if ros1:
-        data = store.serialize_ros1(message, make.NAVSATFIX)
-    else:
-        data = store.serialize_cdr(message, make.NAVSATFIX, little_endian=wire == "little")
-    assert repr(unpack_fix(bytes(data), ros1, 5.0)) == repr(read_fix(message, 5.0))
 
 
 @pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
@@ -202,7 +169,7 @@ def test_memory_does_not_follow_the_size_of_the_bag(tmp_path, flight, name, stor
     clean(make.bag(tmp_path / f"warm{name}", flight[:2], storage=storage), tmp_path / "warm")
     tracemalloc.start()
     log = read_log(path)
-    bag_writer.write(tmp_path / "out", log, map(Result, log.fixes))
+    bag_writer.write(tmp_path / "out", log, list(map(Result, log.fixes)))
     peak_bytes = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak_bytes < 15e6

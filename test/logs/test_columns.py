@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steam_cleaner.logs import ReadOptions
-from steam_cleaner.logs.columns import complete_times
+from steam_cleaner.logs.clocks import complete_times
 
 
 def completed(time, lat):

@@ -58,6 +58,12 @@ SAVED_AS = {
     "header again": PLAIN.replace("\n1000.7", "\ntime,lat,lon,alt\n1000.7"),
     "row of units": PLAIN.replace("alt\n", "alt\ns,deg,deg,m\n"),
     "total": PLAIN + "Total,94.8,-17.1,2976.75\n",
+    "a stray quote": PLAIN.replace("alt\n", "alt,note\n")
+    .replace(".25\n", '.25,"5 inch\n')
+    .replace(".5\n", ".5,\n"),
+    "a cell of two lines": PLAIN.replace("alt\n", "alt,note\n").replace(
+        ".25\n", '.25,"a\nb, c, d, e, f"\n'
+    ),
     "no last newline": PLAIN.strip(),
     "zeros after a crash": PLAIN + "\0" * 500,
 }
@@ -105,6 +111,25 @@ def test_a_rows_aids_come_just_before_its_fix_with_its_stamp(read):
     assert read(PLAIN).aids == []
 
 
+def test_a_column_of_another_group_is_not_taken(read):
+    log = read("gimbal.time,battery.status,gps.lat,gps.lon,home.alt,gps.time\n9,-1,1,2,3,4\n")
+    assert log.fixes[0][:3] == (4, 1, 2)
+    assert (log.fixes[0].status, isnan(log.fixes[0].alt)) == (0, True)
+    assert [note[:15] for note in log.notes[-2:]] == ["Found no status", "Found no altitu"]
+
+
+def test_a_stamp_in_the_latitudes_group_is_better_than_the_record_time(read):
+    header = (
+        "time,/fix/header/stamp,/imu/header/stamp,/fix/status/status,/fix/latitude,/fix/longitude"
+    )
+    assert read(f"{header}\n1,2,3,1,47,8\n").fixes[0][:5:2] == (2, 8, 1)
+
+
+def test_a_refusal_for_want_of_a_header_shows_the_first_line(read):
+    with pytest.raises(InputError, match=r"names Breit and lon\. It starts with 'Breite,lon'"):
+        read("Breite,lon\n1,2\n", lat_column="Breit")
+
+
 ROSTOPIC = (
     "%time,field.header.stamp,field.header.frame_id,field.status.status,field.latitude,"
     "field.longitude,field.altitude," + ",".join(f"field.position_covariance{i}" for i in (0, 4, 8))
@@ -119,6 +144,14 @@ def test_rostopic(read):
     log = read(table(ROSTOPIC, row))
     assert_is_the_flight(log)
     assert log.fixes[0][4:9] == (1, 3.0, 4.0, "gps", START_UTC_S + 0.01)
+
+
+def test_rostopic_with_two_receivers_on_one_topic(read):
+    rows = [
+        f"{at}000,{at}000,{name},0,{lat},8,0,1,1,1" for at in range(9) for name, lat in ("a1", "b2")
+    ]
+    assert set(column(read("\n".join([ROSTOPIC, *rows])), "lat")) == {1}
+    assert set(column(read("\n".join([ROSTOPIC, *rows]), receiver=1), "lat")) == {2}
 
 
 def test_stamps_that_a_spreadsheet_rounded_are_named(read):
@@ -137,7 +170,7 @@ def test_ulog2csv_whose_utc_ticks_once_a_second(read):
     log = read(table("timestamp,time_utc_usec,lat,lon,alt,eph,fix_type", row))
     assert_is_the_flight(log, start_s=START_UTC_S - 0.4)
     assert log.fixes[0][4:6] == (2, 1.25)
-    for assumed in ("1e-7 degrees", "timestamp is in us", "alt is in mm"):
+    for assumed in ("1e-7 degrees", "alt is in mm"):
         assert assumed in " ".join(log.notes)
 
 
@@ -158,7 +191,7 @@ def test_dji_in_feet_and_milliseconds(read):
     header = "latitude,longitude,altitude(feet),max_altitude(feet),time(millisecond),datetime(utc)"
     log = read(table(header, row))
     assert_is_the_flight(log, start_s=0)
-    assert log.notes == []
+    assert log.notes == ["Found no status, so every position is taken as a fix."]
 
 
 @pytest.mark.parametrize(

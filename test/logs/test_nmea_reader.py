@@ -35,4 +35,15 @@ def test_noise_damage_and_repeats_are_left_out(tmp_path):
     log = read_log(tmp_path / "a.log")
     assert [fix.status for fix in log.fixes] == [-1, 2, -1]
     assert log.fixes[1][:4] == (366 * 86_400 + 43_200, 47, 8, 5)
-    assert "2 damaged sentences" in log.notes[0]
+    assert f"damaged in 2 places, the first at byte {len(''.join(lines[:4]))}." in log.notes[0]
+
+
+def test_2d_and_simulated_fixes_are_no_fix(tmp_path):
+    bodies = []
+    for second, (quality, mode) in enumerate(["13", "12", "13", "83"]):
+        bodies += [f"GPGGA,12000{second},4700.0,N,00800.0,E,{quality},9,1,5,M,,M,,"]
+        bodies += [f"GPGSA,A,{mode},01,02,03,,,,,,,,,,2,1,1"]
+    (tmp_path / "a.log").write_text("".join(map(make.sentence, bodies)))
+    log = read_log(tmp_path / "a.log")
+    assert [fix.status for fix in log.fixes] == [0, -1, 0, -1]
+    assert [note[:16] for note in log.notes] == ["1 fixes are simu", "1 fixes are 2D, "]

@@ -1,9 +1,11 @@
 """What holds for every format."""
 
 import os
+import re
 
 import numpy as np
 import pytest
+from fuzzing import is_our_fault, mutated
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from log_makers import MAKERS, steady_flight
@@ -71,6 +73,36 @@ def test_a_cut_log_gives_the_fixes_up_to_the_cut(samples, tmp_path, name):
     assert "cut short" in log.notes[0]
 
 
+JUNK = {"zeros": bytes(512), "noise": np.random.default_rng(0).bytes(512)}
+# A database is damaged by the page. In CSV, a cell that is not a number stops the file.
+SPOILED = [(name, junk) for name in MAKERS for junk in JUNK if name != "flight.db3"]
+SPOILED.remove(("flight.csv", "noise"))
+
+
+@pytest.mark.parametrize(("name", "junk"), SPOILED)
+def test_a_spoiled_block_costs_a_few_fixes_and_is_named(samples, tmp_path, name, junk):
+    content = bytearray(samples[name].read_bytes())
+    at = len(content) // 2
+    content[at : at + 512] = JUNK[junk]
+    (tmp_path / name).write_bytes(content)
+    log = read_log(tmp_path / name)
+    assert 985 < len(log.fixes) < 1000
+    by_time = {round(fix.time, 2): fix for fix in steady_flight(1000)}
+    assert_same_track(log.fixes, [by_time[round(fix.time, 2)] for fix in log.fixes])
+    assert re.search(r"damaged in \d+ places?.* at \w+ [\d,]+\..*leaving out [\d,]+ ", log.notes[0])
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_a_tail_of_zeros_is_a_cut(samples, tmp_path, name):
+    content = samples[name].read_bytes()
+    half = len(content) // 2 + 3
+    (tmp_path / name).write_bytes(content[:half] + bytes(half))
+    log = read_log(tmp_path / name)
+    assert 350 < len(log.fixes) < 650
+    assert_same_track(log.fixes, steady_flight(len(log.fixes)))
+    assert "cut short" in log.notes[0]
+
+
 @every_format
 @settings(max_examples=12, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 @given(keep=st.floats(0, 0.05), place=st.floats(0, 1), junk=st.binary(max_size=40))
@@ -86,6 +118,18 @@ def test_damage_gives_fixes_or_one_line(samples, tmp_path, capfd, name, keep, pl
         assert str(error).startswith(str(tmp_path / name))
         assert "\n" not in str(error)
     assert capfd.readouterr() == ("", "")
+
+
+@every_format
+def test_fuzzing_ends_in_fixes_or_a_cause_and_never_in_a_fault_of_ours(tmp_path, name):
+    content = MAKERS[name](tmp_path / name, steady_flight(20)).read_bytes()
+    rng = np.random.default_rng(1)
+    for _ in range(60):
+        (tmp_path / name).write_bytes(mutated(content, rng))
+        try:
+            assert read_log(tmp_path / name).fixes
+        except InputError as error:
+            assert not is_our_fault(error), error
 
 
 @pytest.mark.parametrize("name", ["flight.ulg", "flight.bin", "flight.gpx", "flight.bag"])

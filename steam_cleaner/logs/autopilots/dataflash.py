@@ -2,124 +2,93 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
-from pymavlink.DFReader import DFReader_binary, DFReader_text
 
-from steam_cleaner.logs import autopilot
-from steam_cleaner.logs.chatter import captured_output
-from steam_cleaner.logs.columns import complete_times, to_fixes, unwrap
-from steam_cleaner.logs.log import CUT_SHORT, DAMAGED, Log, ReadOptions
-from steam_cleaner.logs.text import ends_with_newline
+from steam_cleaner.logs import aids, clocks
+from steam_cleaner.logs.autopilots.dataflash_records import PLACE, read_records
+from steam_cleaner.logs.choice import choose_receiver
+from steam_cleaner.logs.columns import assemble, separation_from
+from steam_cleaner.logs.fix_types import status_of
+from steam_cleaner.logs.log import Log, ReadOptions
 
 if TYPE_CHECKING:
+    from steam_cleaner.logs.autopilots.dataflash_records import Records
     from steam_cleaner.logs.log import Floats
 
-RECORD_START = b"\xa3\x95"
-FIX_RECORDS, ACCURACY_RECORDS = ("GPS", "GPS2"), ("GPA", "GPA2")
-"""Before version 4.1, the second receiver had records of its own, and there was no field `I`."""
-
-
-class Row(NamedTuple):
-    fix_type: float
-    lat: float
-    lon: float
-    alt: float
-    week: float
-    week_ms: float
-    boot_s: float
-    eph: float = nan
-    epv: float = nan
-
-
-class _NoClock:
-    """The library's own clock is not needed here, and it fails on the oldest logs."""
-
-    def init_clock(self) -> None:
-        pass
-
-
-class _Binary(_NoClock, DFReader_binary):
-    pass
-
-
-class _Text(_NoClock, DFReader_text):
-    pass
+NEEDED = {"Status", "Lat", "Lng", "Alt"}
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    with path.open("rb") as file:
-        binary = RECORD_START in file.read(4096)
-    with captured_output() as complained:
-        with (_Binary if binary else _Text)(str(path)) as reader:
-            receivers = _read_receivers(reader)
-            cut = _is_cut(reader) if binary else not ends_with_newline(path)
-        notes = [CUT_SHORT] if cut else [DAMAGED] if complained() else []
+    tables, notes = read_records(path, {"GPS", "GPS2", "GPA", "GPA2", "BARO"})
+    receivers = {at: gps for at, gps in _instances(tables, "GPS").items() if gps.keys() >= NEEDED}
     if not receivers:
         return Log([], notes)
+    statuses = {number: status_of(records["Status"]) for number, records in receivers.items()}
+    number = choose_receiver(statuses, options, notes)
+    gps, status = receivers[number], statuses[number]
+    gpa = _following(gps, _instances(tables, "GPA").get(number))
 
-    tables = {number: np.array(rows, float).T for number, rows in receivers.items()}
-    statuses = {number: autopilot.status_of(table[0]) for number, table in tables.items()}
-    number = autopilot.choose_receiver(statuses, options, notes)
-    _, lat, lon, alt, week, week_ms, boot, eph, epv = tables[number]
-    status = statuses[number]
-    time = autopilot.measurement_times(
-        autopilot.gps_to_utc(week, week_ms), _own_clock(boot, week_ms), lat, lon, status
-    )
-    fixes = to_fixes(
-        complete_times(time, lat, lon, status, options, notes),
-        lat,
-        lon,
+    lat, lon, alt = gps["Lat"], gps["Lng"], gps["Alt"]
+    week_ms, boot = _field(gps, "GMS", "TimeMS", "Time"), _boot_s(gps, "T")
+    # The oldest logs have no time since boot.
+    own = boot if np.isfinite(boot).any() else clocks.unwrap(week_ms / 1000, clocks.WEEK_S)
+    utc = clocks.gps_to_utc(_field(gps, "GWk", "Week"), week_ms)
+    time = clocks.measurement_times(utc, own, lat, lon, status)
+    time = clocks.complete_times(time, lat, lon, status, options, notes)
+    log = assemble(
+        notes,
+        time=time,
+        lat=lat,
+        lon=lon,
         alt=alt,
-        status=status,
-        eph=autopilot.stated(eph),
-        epv=autopilot.stated(epv),
+        fix_type=gps["Status"],
+        eph=gpa.get("HAcc"),
+        epv=gpa.get("VAcc"),
+        satellites=gps.get("NSats"),
+        # ArduPilot's undulation has the opposite sign to everyone else's.
+        separation=separation_from(gpa["AEl"], alt) if "AEl" in gpa else -_field(gpa, "Und"),
     )
-    return Log(fixes, notes)
+
+    east, north = aids.east_and_north(_field(gps, "Spd"), _field(gps, "GCrs"))
+    down = np.where(_field(gpa, "VV") == 0, np.nan, _field(gps, "VZ"))
+    log.aids += aids.velocity_of(log, "GPS", east, north, down, gpa.get("SAcc"))
+    if (baro := _instances(tables, "BARO").get(0)) and np.isfinite(boot).all():
+        arrival = aids.arrival_among(baro[PLACE], gps[PLACE])
+        baro_time = aids.on_fix_clock(_boot_s(baro, "TimeMS"), arrival, boot, time)
+        # The record's own altitude is set back to zero at each arming.
+        log.aids += aids.barometer_of("BARO", baro_time, _field(baro, "Press"), arrival)
+    return log
 
 
-def _read_receivers(reader: Any) -> dict[int, list[Row]]:
-    receivers: dict[int, list[Row]] = defaultdict(list)
-    wanted = {*FIX_RECORDS, *ACCURACY_RECORDS}
-    while record := reader.recv_match(type=wanted, strict=True):
-        kind = record.get_type()
-        number = int(_field(record, "I", default=kind.endswith("2")))
-        if kind in FIX_RECORDS:
-            receivers[number].append(_row(record))
-        elif rows := receivers.get(number):  # It follows the fix that it is about.
-            rows[-1] = Row(*rows[-1][:-2], _field(record, "HAcc"), _field(record, "VAcc"))
-    return receivers
+def _instances(tables: dict[str, Records], name: str) -> dict[int, Records]:
+    """Split records by sensor. Before version 4.1, the second had records of its own."""
+    found = {1: tables[f"{name}2"]} if f"{name}2" in tables else {}
+    if records := tables.get(name):
+        numbers = np.nan_to_num(_field(records, "I"))
+        for number in np.unique(numbers):
+            found[int(number)] = {key: column[numbers == number] for key, column in records.items()}
+    return found
 
 
-def _row(record: Any) -> Row:
-    boot_s = record.TimeUS / 1e6 if "TimeUS" in record.fmt.colhash else _field(record, "T") / 1e3
-    week, week_ms = _field(record, "GWk", "Week"), _field(record, "GMS", "TimeMS", "Time")
-    return Row(record.Status, record.Lat, record.Lng, record.Alt, week, week_ms, boot_s)
+def _following(gps: Records, gpa: Records | None) -> Records:
+    """Line up each accuracy record with the fix that it follows."""
+    aligned = {PLACE: gps[PLACE]}
+    if gpa:
+        rows = np.searchsorted(gpa[PLACE], gps[PLACE])
+        next_fix = np.append(gps[PLACE][1:], np.inf)
+        rows[np.append(gpa[PLACE], np.inf)[rows] > next_fix] = -1
+        aligned |= {name: np.append(column, np.nan)[rows] for name, column in gpa.items()}
+    return aligned
 
 
-def _field(record: Any, *names: str, default: float = nan) -> Any:
-    """A field's value, under whichever of its names this version of ArduPilot uses."""
-    for name in names:
-        if name in record.fmt.colhash:
-            return getattr(record, name)
-    return default
+def _field(records: Records, *names: str) -> Floats:
+    """A field, under whichever of its names this version of ArduPilot uses."""
+    absent = np.full(len(records[PLACE]), np.nan)
+    return next((records[name] for name in names if name in records), absent)
 
 
-def _own_clock(boot: Floats, week_ms: Floats) -> Floats:
-    """The time since boot or, in the oldest logs, which have none, the time of the week."""
-    return boot if np.isfinite(boot).any() else unwrap(week_ms / 1000, autopilot.WEEK_S)
-
-
-def _is_cut(reader: Any) -> bool:
-    """Whether the last record is unfinished. Padding after a whole one is no cut."""
-    ends = [
-        offsets[-1] + reader.formats[kind].len
-        for kind, offsets in enumerate(reader.offsets)
-        if len(offsets) and kind in reader.formats
-    ]
-    end = max(ends, default=0)
-    return bool(end > reader.data_len or reader.data_map[end : end + 1] == RECORD_START[:1])
+def _boot_s(records: Records, old_name: str) -> Floats:
+    return records["TimeUS"] / 1e6 if "TimeUS" in records else _field(records, old_name) / 1e3

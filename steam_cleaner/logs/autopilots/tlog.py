@@ -1,111 +1,148 @@
-"""Reads a MAVLink telemetry log: frames, each after the ground station's time of receipt."""
+"""Reads a MAVLink telemetry log."""
 
 from __future__ import annotations
 
-import mmap
-import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pymavlink.dialects.v20 import common as mavlink
+from pymavlink.dialects.v20 import development as mavlink
 
 from steam_cleaner.core.fix import STATUS_FIX
-from steam_cleaner.logs import autopilot
-from steam_cleaner.logs.columns import choose, is_coarse, to_fixes
-from steam_cleaner.logs.log import CUT_SHORT, EARLIEST_UTC_S, Log, ReadOptions
+from steam_cleaner.logs import aids, fix_types
+from steam_cleaner.logs.autopilots.tlog_frames import Frame, read_frames
+from steam_cleaner.logs.choice import choose, choose_receiver
+from steam_cleaner.logs.clocks import is_coarse
+from steam_cleaner.logs.columns import assemble, latest, separation_from
+from steam_cleaner.logs.log import EARLIEST_UTC_S, Log, ReadOptions
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
 
-RECEIVER_OF = {mavlink.MAVLINK_MSG_ID_GPS_RAW_INT: 0, mavlink.MAVLINK_MSG_ID_GPS2_RAW: 1}
-STAMP_BYTES = 8
-LONGEST_FRAME_BYTES = 280
+FIXES = (mavlink.MAVLINK_MSG_ID_GPS_RAW_INT, mavlink.MAVLINK_MSG_ID_GPS2_RAW)
+"""The first receiver's message, and the second's."""
+BAROMETERS = {
+    mavlink.MAVLINK_MSG_ID_SCALED_PRESSURE: ("press_abs", "time_boot_ms", 1e3),
+    mavlink.MAVLINK_MSG_ID_HIGHRES_IMU: ("abs_pressure", "time_usec", 1e6),
+}
+"""Each one's pressure, its clock, and that clock's ticks in a second."""
+HEARTBEAT, INTEGRITY = mavlink.MAVLINK_MSG_ID_HEARTBEAT, mavlink.MAVLINK_MSG_ID_GNSS_INTEGRITY
+UNKNOWN = {"vel": 2**16 - 1, "cog": 2**16 - 1, "satellites_visible": 2**8 - 1}
+UNKNOWN |= dict.fromkeys(("h_acc", "v_acc", "vel_acc"), 2**32 - 1)
+MAX_HECTOPASCALS = 2000
+"""MAVLink asks for hectopascals, but some versions of PX4 send pascals."""
 PROMPT_SHARE = 0.05
 """The fixes that came most promptly tie the autopilot's clock to the ground station's."""
 
-_IDS = re.escape(bytes(RECEIVER_OF))
-# Searching for these headers is many times faster than walking every frame, and noise on the
-# radio link cannot throw it off. The checksum rejects a chance match.
-_GPS_FRAMES = [
-    re.compile(rb"\xfe(?=.{4}[%s])" % _IDS, re.DOTALL),
-    re.compile(rb"\xfd(?=.[\0\1].{4}[%s]\0\0)" % _IDS, re.DOTALL),
-]
+Streams = dict[tuple[int, int], list[Frame]]
+"""One vehicle's frames, by component and message."""
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    systems: dict[int, dict[int, list[tuple[float, ...]]]] = defaultdict(lambda: defaultdict(list))
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        notes = [CUT_SHORT] if _is_cut(data[-LONGEST_FRAME_BYTES:]) else []
-        for received_us, item in _gps_messages(data):
-            row = (received_us, item.time_usec, item.fix_type, item.lat, item.lon, item.alt)
-            accuracy_mm = getattr(item, "h_acc", 0), getattr(item, "v_acc", 0)
-            systems[item.get_srcSystem()][RECEIVER_OF[item.id]].append(row + accuracy_mm)
-    if not systems:
+    frames, notes = read_frames(path, [*FIXES, *BAROMETERS, HEARTBEAT, INTEGRITY])
+    systems: dict[int, Streams] = defaultdict(lambda: defaultdict(list))
+    for frame in frames:
+        item = frame.message
+        systems[item.get_srcSystem()][item.get_srcComponent(), item.get_msgId()].append(frame)
+    counts = {
+        system: max(sizes)
+        for system, streams in systems.items()
+        if (sizes := [len(streams[key]) for key in streams if key[1] in FIXES])
+    }
+    if not counts:
         return Log([], notes)
+    streams = systems[choose(counts, [], options.system, "system", notes)]
+    component, kind = _choose_receiver(streams, options, notes)
 
-    counts = {system: max(map(len, receivers.values())) for system, receivers in systems.items()}
-    receivers = systems[choose(counts, [], options.system, "system", notes)]
-    tables = {number: np.array(rows, float).T for number, rows in receivers.items()}
-    statuses = {number: autopilot.status_of(table[2]) for number, table in tables.items()}
-    number = autopilot.choose_receiver(statuses, options, notes)
-    received_us, stamp_us, _, lat_e7, lon_e7, alt_mm, eph_mm, epv_mm = tables[number]
-    lat, lon, status, received = lat_e7 / 1e7, lon_e7 / 1e7, statuses[number], received_us / 1e6
-    if is_coarse(stamp_us, lat, lon, status):
+    gps, fix_type = streams[component, kind], _fix_types(streams, component, kind)
+    status, stamp, received = (
+        fix_types.status_of(fix_type),
+        _field(gps, "time_usec"),
+        _receipts(gps),
+    )
+    lat, lon, alt = _field(gps, "lat") / 1e7, _field(gps, "lon") / 1e7, _field(gps, "alt") / 1e3
+    if is_coarse(stamp, lat, lon, status):
         notes.append("The fixes have no time of their own, so the time of receipt is used.")
         time = received
     else:
-        time = _dated(stamp_us / 1e6, received, status)
-    fixes = to_fixes(
-        time,
-        lat,
-        lon,
-        alt=alt_mm / 1e3,
-        status=status,
-        eph=autopilot.stated(eph_mm / 1e3),
-        epv=autopilot.stated(epv_mm / 1e3),
+        time = _dated(stamp / 1e6, received, status >= STATUS_FIX)
+    states = [
+        item for item in streams[component, INTEGRITY] if item.message.id == FIXES.index(kind)
+    ]
+    log = assemble(
+        notes,
+        time=time,
+        lat=lat,
+        lon=lon,
+        alt=alt,
+        fix_type=fix_type,
+        eph=_field(gps, "h_acc") / 1e3,
+        epv=_field(gps, "v_acc") / 1e3,
         received=received,
+        satellites=_field(gps, "satellites_visible"),
+        jamming=latest(_places(gps), _places(states), _field(states, "jamming_state")),
+        spoofing=latest(_places(gps), _places(states), _field(states, "spoofing_state")),
+        separation=separation_from(_field(gps, "alt_ellipsoid") / 1e3, alt),
     )
-    return Log(fixes, notes)
+    east, north = aids.east_and_north(_field(gps, "vel") / 1e2, _field(gps, "cog") / 1e2)
+    source = gps[0].message.get_type()
+    log.aids += aids.velocity_of(log, source, east, north, None, _field(gps, "vel_acc") / 1e3)
+    log.aids += _barometer(streams, gps, np.quantile(time - received, 1 - PROMPT_SHARE))
+    return log
 
 
-def _gps_messages(data: mmap.mmap) -> Iterator[tuple[int, Any]]:
-    decoder = mavlink.MAVLink(None)
-    starts = [found.start() for frame in _GPS_FRAMES for found in frame.finditer(data, STAMP_BYTES)]
-    for start in sorted(starts):
-        frame = data[start : start + _frame_size(data[start : start + 3])]
-        try:
-            message = decoder.decode(bytearray(frame))
-        except mavlink.MAVError:
-            continue
-        yield int.from_bytes(data[start - STAMP_BYTES : start], "big"), message
+def _choose_receiver(streams: Streams, options: ReadOptions, notes: list[str]) -> tuple[int, int]:
+    keys = sorted(key for key in streams if key[1] in FIXES)
+    one_component = keys[0][0] == keys[-1][0]
+    numbered = {FIXES.index(key[1]) if one_component else at: key for at, key in enumerate(keys)}
+    statuses = {at: fix_types.status_of(_fix_types(streams, *key)) for at, key in numbered.items()}
+    key = numbered[choose_receiver(statuses, options, notes)]
+    if not one_component:
+        notes.append(f"That receiver is on MAVLink component {key[0]}.")
+    return key
 
 
-def _frame_size(head: bytes) -> int:
-    """A frame's size from its first three bytes, or 0 if no frame starts with them."""
-    marker, payload, flags = head
-    checksum = 2
-    if marker == mavlink.PROTOCOL_MARKER_V1:
-        return int(mavlink.HEADER_LEN_V1 + payload + checksum)
-    if marker == mavlink.PROTOCOL_MARKER_V2:
-        signature = mavlink.MAVLINK_SIGNATURE_BLOCK_LEN * (flags & mavlink.MAVLINK_IFLAG_SIGNED)
-        return int(mavlink.HEADER_LEN_V2 + payload + checksum + signature)
-    return 0
+def _fix_types(streams: Streams, component: int, kind: int) -> Floats:
+    autopilots = _field(streams.get((component, HEARTBEAT), []), "autopilot")
+    table = fix_types.FROM_PX4 if mavlink.MAV_AUTOPILOT_PX4 in autopilots else {}
+    return fix_types.translate(_field(streams[component, kind], "fix_type"), table)
 
 
-def _is_cut(tail: bytes) -> bool:
-    return all(_frame_size(tail[at : at + 3]) != len(tail) - at for at in range(len(tail) - 2))
+def _barometer(streams: Streams, gps: list[Frame], fix_clock_ahead_s: Any) -> list[aids.AidSeries]:
+    for kind, (pressure_field, clock_field, ticks) in BAROMETERS.items():
+        # The autopilot is the lowest component.
+        if keys := sorted(key for key in streams if key[1] == kind):
+            frames = streams[keys[0]]
+            pressure = _field(frames, pressure_field)
+            pascals = pressure * (100 if np.median(pressure) < MAX_HECTOPASCALS else 1)
+            time = _dated(_field(frames, clock_field) / ticks, _receipts(frames), pascals > 0)
+            arrival = aids.arrival_among(_places(frames), _places(gps))
+            source = frames[0].message.get_type()
+            return aids.barometer_of(source, time + fix_clock_ahead_s, pascals, arrival)
+    return []
 
 
-def _dated(stamp: Floats, received: Floats, status: Any) -> Floats:
+def _field(frames: list[Frame], name: str) -> Floats:
+    values = np.array([getattr(frame.message, name) for frame in frames], float)
+    return np.where(values == UNKNOWN.get(name), np.nan, values)
+
+
+def _places(frames: list[Frame]) -> list[int]:
+    return [frame.place for frame in frames]
+
+
+def _receipts(frames: list[Frame]) -> Floats:
+    return np.array([frame.received for frame in frames])
+
+
+def _dated(stamp: Floats, received: Floats, valid: Any) -> Floats:
     """Shift each boot's stamps to the date of their receipt, keeping their own even spacing."""
     restarts = (np.diff(stamp) < -1) | (np.diff(stamp > EARLIEST_UTC_S) != 0)
     time = stamp.copy()
     for rows in np.split(np.arange(len(stamp)), np.flatnonzero(restarts) + 1):
-        fixed = rows[status[rows] >= STATUS_FIX]
-        if len(fixed) and stamp[rows[0]] < EARLIEST_UTC_S:
-            time[rows] += np.round(np.quantile((received - stamp)[fixed], PROMPT_SHARE), 3)
+        if valid[rows].any() and stamp[rows[0]] < EARLIEST_UTC_S:
+            delays = (received[rows] - stamp[rows])[valid[rows]]
+            time[rows] += np.round(np.quantile(delays, PROMPT_SHARE), 3)
     # With no fix, the stamp is 0 or that of the last fix.
-    return np.where(status >= STATUS_FIX, time, received)
+    return np.where(valid, time, received)

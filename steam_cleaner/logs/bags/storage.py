@@ -1,97 +1,122 @@
 """Opens a ROS 1 or ROS 2 bag, whole or damaged, as one stream of messages."""
 
+import json
+import tempfile
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from functools import cache
-from pathlib import Path
-from typing import Any, Final
+from importlib import import_module
+from math import inf
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from rosbags import rosbag1, rosbag2
-from rosbags.interfaces import Connection
-from rosbags.typesys import Stores, get_typestore
-from rosbags.typesys.store import Typestore
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
-from steam_cleaner.logs.bags.salvage import Message, has_journal, scan
-from steam_cleaner.logs.formats import ROS1_BAG, bag_files, identify
+from steam_cleaner.logs.bags.compression import ZSTD_MAGIC, unpack, unpack_into
+from steam_cleaner.logs.bags.topic import CDR, Findings, Message, Topic, Wanted
+from steam_cleaner.logs.formats import BAG_METADATA, bag_files, bag_series
 
-NAVSATFIX: Final = "sensor_msgs/msg/NavSatFix"
-
-
-@cache
-def standard_types() -> Typestore:
-    """Humble's types. NavSatFix is the same in every release, so a bag need not define it."""
-    return get_typestore(Stores.ROS2_HUMBLE)
+READERS = {b"\x89MCAP": "mcap_file", b"SQLite format 3": "sqlite_file", b"#ROSBAG V2": "ros1_file"}
+"""The module of this package that reads the files with each start."""
 
 
-class _Scanned:
-    """Stands in for a reader of `rosbags`, on a file that it cannot open."""
+class Bag:
+    """One pass over a bag's wanted topics. It is read a chunk at a time, whatever its size."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.damaged = False
-        counts: Counter[int] = Counter()
-        found: dict[int, Connection] = {}
-        for connection, _, _ in self._scan():
-            counts[connection.id] += 1
-            found[connection.id] = connection
-        self.connections = [item._replace(msgcount=counts[item.id]) for item in found.values()]
+    def __init__(self, path: Path, wanted: Wanted) -> None:
+        self.findings = Findings()
+        self._wanted = wanted
+        self._counts: Counter[str] = Counter()
+        self._lost: Counter[str] = Counter()
+        self._metadata = _Metadata(path, self.findings.notes)
+        self.files = self._metadata.files(self.findings.notes) if path.is_dir() else [path]
 
-    def _scan(self) -> Iterator[Message]:
-        try:
-            yield from scan(self._path)
-        except OSError:
-            raise
-        except Exception:  # Whatever lies at the cut is arbitrary, and so is the error.
-            self.damaged = True
+    def messages(self) -> Iterator[Message]:
+        for file in self.files:
+            yield from self.messages_of(file)
 
-    def messages(self, connections: Collection[Connection]) -> Iterator[Message]:
-        wanted = {connection.id for connection in connections}
-        return (message for message in self._scan() if message[0].id in wanted)
+    def messages_of(self, file: Path) -> Iterator[Message]:
+        """Yield the messages of one of `files`, in the order in which it holds them."""
+        with ExitStack() as stack:
+            if _start(file).startswith(ZSTD_MAGIC):
+                file = self._unpacked(file, stack)
+            start = _start(file)
+            name = next((name for magic, name in READERS.items() if start.startswith(magic)), "")
+            if not name:
+                self.findings.notes.append(f"{file.name} is empty or damaged, and is left out.")
+                return
+            reader = import_module(f"{__package__}.{name}")
+            for topic, time_ns, data in reader.messages(file, self._wanted, self.findings):
+                # A bag with no metadata does not say that it packs each message. No CDR starts so.
+                if data.startswith(ZSTD_MAGIC) and topic.serialization == CDR:
+                    data = unpack(data, "zstd")
+                    if not data:
+                        self._lost[topic.name] += 1
+                        continue
+                self._counts[topic.name] += 1
+                yield topic, time_ns, data
 
+    def as_played(self, topic: Topic) -> Topic:
+        """A topic with the metadata's QoS. That is what is played, and people edit it."""
+        return topic._replace(qos=self._metadata.qos.get(topic.name, topic.qos))
 
-class Bag(ExitStack):
-    """An open bag. Messages are read a chunk at a time, so its size does not matter."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__()
-        self.is_ros1 = identify(path) is ROS1_BAG
-        self.notes: list[str] = []
-        self._readers = self._open(path)
-        self.connections: list[Connection] = [
-            connection for reader in self._readers for connection in reader.connections
+    def notes(self, topics: set[str]) -> list[str]:
+        """Once all is read, say what was damaged, and which of these topics fall short."""
+        stated = self.findings.stated | self._metadata.stated | (self._counts + self._lost)
+        return self.findings.notes + [
+            f"Lost {stated[name] - count:,} of the {stated[name]:,} messages on {name}."
+            for name in sorted(topics)
+            if (count := self._counts[name]) < stated[name]
         ]
 
-    def _open(self, path: Path) -> list[Any]:
-        files = bag_files(path) if path.is_dir() else [path]
-        if not any(map(has_journal, files)):
-            try:
-                reader = rosbag1.Reader(path) if self.is_ros1 else rosbag2.Reader(path)
-                return [self.enter_context(reader)]
-            except Exception:  # No metadata, no index, or a name that the library cannot take.
-                if not files:
-                    raise
-        if path.is_dir():
-            return [reader for file in files for reader in self._open(file)]
-        scanned = _Scanned(path)
-        if scanned.damaged:
-            self._note_damage(path.name)
-        return [scanned]
+    def _unpacked(self, file: Path, stack: ExitStack) -> Path:
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), file.stem)
+        with copy.open("wb") as target, file.open("rb") as source:
+            if not unpack_into(target, source, "zstd", inf):
+                self.findings.notes.append(
+                    f"{file.name} is damaged, and was unpacked only in part."
+                )
+        return copy
 
-    def _note_damage(self, name: str) -> None:
-        self.notes.append(f"{name} is cut short or damaged, and was read up to that point.")
 
-    def messages(self, topic: str | None = None) -> Iterator[Message]:
-        """Yield the fixes on one topic, or else every message, in the order of recording."""
-        for reader in self._readers:
-            wanted = [
-                connection
-                for connection in reader.connections
-                if topic is None or (connection.topic, connection.msgtype) == (topic, NAVSATFIX)
-            ]
+def _start(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return stream.read(max(map(len, READERS)))
+
+
+class _Metadata:
+    """What a bag's folder says of itself, if it says anything."""
+
+    def __init__(self, path: Path, notes: list[str]) -> None:
+        self._folder = path
+        self._listed: list[str] = []
+        self.stated: Counter[str] = Counter()
+        self.qos: dict[str, str] = {}
+        if (path / BAG_METADATA).is_file():
             try:
-                yield from reader.messages(wanted) if wanted else ()
-            except OSError:
-                raise
-            except Exception:
-                self._note_damage("The bag")
+                self._read(
+                    YAML(typ="safe").load(path / BAG_METADATA)["rosbag2_bagfile_information"]
+                )
+            except (YAMLError, KeyError, TypeError, ValueError):
+                notes.append(f"{BAG_METADATA} is damaged, so the bag's files were read without it.")
+
+    def _read(self, information: Any) -> None:
+        self._listed = [PurePosixPath(name).name for name in information["relative_file_paths"]]
+        for entry in information["topics_with_message_count"] or ():
+            topic = entry["topic_metadata"]
+            self.stated[topic["name"]] += int(entry["message_count"])
+            if (qos := topic.get("offered_qos_profiles")) is not None:
+                self.qos[topic["name"]] = qos if isinstance(qos, str) else json.dumps(qos)
+
+    def files(self, notes: list[str]) -> list[Path]:
+        """The listed files, and any others of their series. A crash leaves the list short."""
+        present = bag_files(self._folder)
+        series = {bag_series(name) for name in self._listed}
+        files = [file for file in present if bag_series(file.name) in series]
+        if not files:
+            return present
+        found = {file.name.removesuffix(".zstd") for file in files}
+        if missing := [name for name in self._listed if name.removesuffix(".zstd") not in found]:
+            notes.append(f"The bag lists files that are missing: {', '.join(missing)}.")
+        return files

@@ -1,36 +1,43 @@
 """Converts a ROS 1 bag's topics to ROS 2, which serializes messages differently."""
 
-from rosbags.convert.converter import LATCH, STATIC_MSGTYPE_RENAMES
-from rosbags.interfaces import (
-    Connection,
-    ConnectionExtRosbag2,
-    MessageDefinition,
-    MessageDefinitionFormat,
-)
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from typing import Any
 
-from steam_cleaner.logs.bags.storage import Bag, standard_types
+from rosbags.interfaces import Nodetype
+from rosbags.typesys.store import Typestore
 
-HEADER = "std_msgs/msg/Header"
+from steam_cleaner.logs.bags.topic import CDR, Topic
+from steam_cleaner.logs.bags.types import defined_types, standard_types
+
+RENAMED = {"tf/msg/tfMessage": "tf2_msgs/msg/TFMessage"}
+ONE_BYTE = ("bool", "byte", "char", "int8", "octet", "uint8")
 
 
-class Upgrade:
-    def __init__(self, bag: Bag) -> None:
-        definitions = {}
-        for name, text in {item.msgtype: item.msgdef.data for item in bag.connections}.items():
-            definitions.update(get_types_from_msg(text, name))
-        definitions[HEADER] = standard_types().fielddefs[HEADER]  # ROS 2's has no `seq`.
-        self._types = get_typestore(Stores.EMPTY)
-        self._types.register(definitions)
+def upgraded(topic: Topic) -> tuple[Topic, Typestore] | None:
+    """Return the topic as ROS 2 has it, and the types whose `ros1_to_cdr` converts its messages.
 
-    def connection(self, source: Connection) -> Connection:
-        text, _ = self._types.generate_msgdef(source.msgtype, ros_version=2)
-        return source._replace(
-            msgtype=STATIC_MSGTYPE_RENAMES.get(source.msgtype, source.msgtype),
-            msgdef=MessageDefinition(MessageDefinitionFormat.MSG, text),
-            digest="",
-            ext=ConnectionExtRosbag2("cdr", LATCH if getattr(source.ext, "latching", 0) else []),
-        )
+    `None` if ROS 2 has other fields in that type, so that its programs could not read them.
+    """
+    types, standard = defined_types(topic.type, topic.definition), standard_types()
+    name = RENAMED.get(topic.type, topic.type)
+    pairs = [(part, RENAMED.get(part, part)) for part in types.fielddefs]
+    if any(
+        _shape(types, old) != _shape(standard, new) for old, new in pairs if new in standard.types
+    ):
+        return None
+    source, source_name = (standard, name) if name in standard.types else (types, topic.type)
+    definition = source.generate_msgdef(source_name, ros_version=2)[0]
+    return topic._replace(type=name, serialization=CDR, definition=definition), types
 
-    def message(self, source: Connection, data: bytes) -> memoryview:
-        return self._types.ros1_to_cdr(data, source.msgtype)
+
+def _shape(types: Typestore, name: str) -> list[Any]:
+    """All that a type's bytes depend on: its fields' types, without their names or bounds."""
+
+    def shape(description: Any) -> Any:
+        kind, detail = description
+        if kind == Nodetype.BASE:
+            return "byte" if detail[0] in ONE_BYTE else detail[0].removeprefix("u")
+        if kind == Nodetype.NAME:
+            return _shape(types, detail)
+        return shape(detail[0]), detail[1] if kind == Nodetype.ARRAY else None
+
+    return [shape(description) for _, description in types.fielddefs[name][1]]

@@ -1,174 +1,165 @@
-"""Writes ROS 2 bags that Humble and Jazzy both play."""
+"""Writes a log, its clean fixes and their events as a ROS 2 bag."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from heapq import merge
 from math import isfinite
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Final
+from typing import Any
 
-import numpy as np
-from rosbags.interfaces import (
-    Connection,
-    ConnectionExtRosbag2,
-    MessageDefinition,
-    MessageDefinitionFormat,
-)
-from rosbags.rosbag2 import CompressionMode, StoragePlugin, Writer
-from rosbags.rosbag2.metadata import dump_qos_v8
-from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import Writer
 
+from steam_cleaner.core.aids.samples import Aid, Barometer, Odometry, Velocity
 from steam_cleaner.core.fix import Fix, Result
-from steam_cleaner.logs.bags.storage import NAVSATFIX, Bag, standard_types
-from steam_cleaner.logs.bags.upgrade import Upgrade
-from steam_cleaner.logs.formats import BAG_SUFFIXES
+from steam_cleaner.logs.bags import serialize
+from steam_cleaner.logs.bags.new_bag import connect, new_bag
+from steam_cleaner.logs.bags.storage import Bag
+from steam_cleaner.logs.bags.topic import CDR, ROS1, Topic
+from steam_cleaner.logs.bags.types import UNDECODABLE
+from steam_cleaner.logs.bags.upgrade import upgraded
 from steam_cleaner.logs.log import Log
-from steam_cleaner.messages import fill_message, flag_event, repair_event, write_fix, write_stamp
+from steam_cleaner.messages import aids
+from steam_cleaner.messages.receivers import NAVSATFIX
 
-DIAGNOSTIC_ARRAY: Final = "diagnostic_msgs/msg/DiagnosticArray"
-BAG_VERSION: Final = 8
-"""The newest that Humble can parse."""
 FIX_TOPIC = "/fix"
-FRAME_ID = "gps"
-SERVICE_GPS = 1
+AID_TOPICS = {Velocity: "/aid/velocity", Barometer: "/aid/pressure", Odometry: "/aid/odometry"}
+
+Entry = tuple[Topic, int, Any]
+"""A message to write: its topic, its record time in nanoseconds, and its bytes."""
 
 
-def write_fixes(path: Path, fixes: Iterable[Fix], topic: str = FIX_TOPIC) -> None:
-    """Write fixes to a new bag: a folder, or one file if `path` ends in `.mcap` or `.db3`."""
-    with _new_bag(Path(path)) as bag:
-        connection = bag.connect(topic, NAVSATFIX)
-        for time_ns, data in _serialized(fixes):
-            bag.write(connection, time_ns, data)
+def write_fixes(path: Path, inputs: Iterable[Fix | Aid], topic: str = FIX_TOPIC) -> None:
+    """Write fixes, and any aid samples among them, to a new bag."""
+    with new_bag(Path(path)) as bag:
+        _write_all(bag, _as_messages(inputs, Topic(topic, NAVSATFIX)))
 
 
-def write(path: Path, log: Log, results: Iterable[Result]) -> list[str]:
+def write(path: Path, log: Log, results: Sequence[Result]) -> list[str]:
     """Write the log's own messages, the clean fixes and the events. Return notes for the user."""
-    with _new_bag(path) as bag:
+    navsat = log.as_navsat()
+    notes = navsat.notes[len(log.notes) :]
+    lifts = [0.0] * len(log.fixes) if log.separation is None else log.separation.tolist()
+    cleaned = (
+        result.fix._replace(alt=result.fix.alt + lift)
+        for result, lift in zip(results, lifts, strict=True)
+    )
+    raw = Topic(FIX_TOPIC, NAVSATFIX)
+    with new_bag(path) as bag:
         if log.topic:
-            return _write_from_bag(bag, log, iter(results))
-        raw, cleaned = bag.connect(FIX_TOPIC, NAVSATFIX), _CleanedTopics(bag, FIX_TOPIC)
-        for (time_ns, data), result in zip(_serialized(log.fixes), results, strict=True):
-            bag.write(raw, time_ns, data)
-            cleaned.write(time_ns, data, result)
-        return []
+            copy = _Copy(log.path)
+            originals = copy.messages()
+            recorded = log.recorded or [entry[1:] for entry in _as_messages(navsat.fixes, raw)]
+        else:
+            entries = list(_as_messages(navsat.inputs(), raw))
+            originals, recorded = iter(entries), [entry[1:] for entry in entries if entry[0] is raw]
+        topics = _new_topics(log.topic or FIX_TOPIC, log.bag_topics)
+        for topic in topics:
+            connect(bag, topic)
+        published = _published(*topics, zip(recorded, cleaned, results, strict=True))
+        _write_all(bag, merge(originals, published, key=itemgetter(1)))
+        if log.topic:
+            notes += [note for note in copy.finish(bag) if note not in log.notes]
+    return notes
 
 
-def _write_from_bag(bag: "_Writer", log: Log, results: Iterator[Result]) -> list[str]:
-    with Bag(log.path) as source:
-        upgrade = Upgrade(source) if source.is_ros1 else None
-        copies = {
-            (item.topic, item.msgtype): bag.connect_like(
-                upgrade.connection(item) if upgrade else item
-            )
-            for item in source.connections
-        }
-        cleaned = _CleanedTopics(bag, log.topic)
-        for connection, time_ns, data in source.messages():
-            key = connection.topic, connection.msgtype
-            message = upgrade.message(connection, data) if upgrade else data
-            bag.write(copies[key], time_ns, message)
-            if key == (log.topic, NAVSATFIX):
-                cleaned.write(time_ns, message, next(results))
-        return [note for note in source.notes if note not in log.notes]
+def _write_all(bag: Writer, entries: Iterable[Entry]) -> None:
+    connections: dict[Topic, Connection] = {}
+    for topic, time_ns, data in entries:
+        if topic not in connections:
+            connections[topic] = connect(bag, topic)
+        bag.write(connections[topic], time_ns, data)
 
 
-class _Sqlite3Writer(Sqlite3Writer):
-    """The library's own opens its path as a URI, which goes astray at a `#`, `?` or `%`."""
-
-    def __init__(self, path: Path, compression: CompressionMode) -> None:
-        self.path = path / f"{path.name}.db3"
-        self.conn = sqlite3.connect(self.path)
-        self.cursor = self.conn.executescript(self.SQLITE_SCHEMA)
-
-
-class _Writer(Writer):
-    STORAGE_PLUGINS = {**Writer.STORAGE_PLUGINS, StoragePlugin.SQLITE3: _Sqlite3Writer}  # noqa: RUF012
-
-    def connect(self, topic: str, message_type: str) -> Connection:
-        return self.add_connection(topic, message_type, typestore=standard_types())
-
-    def connect_like(self, source: Connection) -> Connection:
-        """Add another bag's topic, which may come with no type definition or hash."""
-        assert self.storage
-        assert isinstance(source.ext, ConnectionExtRosbag2)
-        for known in self.connections:
-            if (known.topic, known.msgtype) == (source.topic, source.msgtype):
-                return known
-        copy = source._replace(id=len(self.connections) + 1, owner=self)
-        if not copy.msgdef.data:
-            types = standard_types()
-            standard = copy.msgtype in types.types
-            text = types.generate_msgdef(copy.msgtype, ros_version=2)[0] if standard else ""
-            copy = copy._replace(msgdef=MessageDefinition(MessageDefinitionFormat.MSG, text))
-        if copy.msgtype not in self.added_types:
-            self.storage.add_msgtype(copy)
-            self.added_types.add(copy.msgtype)
-        self.storage.add_connection(copy, dump_qos_v8(source.ext.offered_qos_profiles))
-        self.connections.append(copy)
-        self.counts[copy.id] = 0
-        return copy
+def _as_messages(inputs: Iterable[Fix | Aid], fix_topic: Topic) -> Iterator[Entry]:
+    """Give each input as a message, with a record time that rises so that their order is kept."""
+    record_ns, waiting = -1, []
+    for item in inputs:
+        if not isinstance(item, Fix):
+            waiting.append(item)
+            continue
+        fix_ns = serialize.nanoseconds(item.received if isfinite(item.received) else item.time)
+        for ahead, sample in enumerate(waiting, -len(waiting)):
+            early_ns = max(serialize.nanoseconds(item.time - sample.time), -ahead)
+            record_ns = max(record_ns + 1, fix_ns - early_ns)
+            topic = Topic(AID_TOPICS[type(sample)], aids.WRITTEN_AS[type(sample)])
+            yield topic, record_ns, serialize.aid_message(sample, topic.type)
+        record_ns, waiting = max(record_ns + 1, fix_ns), []
+        yield fix_topic, record_ns, serialize.fix_message(item)
 
 
-@contextmanager
-def _new_bag(path: Path) -> Iterator[_Writer]:
-    single_file = path.suffix in BAG_SUFFIXES
-    folder = path.with_name(f"{path.name}.parts") if single_file else path
-    storage = StoragePlugin.MCAP if path.suffix == ".mcap" else StoragePlugin.SQLITE3
-    try:
-        with _Writer(folder, version=BAG_VERSION, storage_plugin=storage) as writer:
-            yield writer
-    except sqlite3.OperationalError as error:  # Such as a full disk
-        raise OSError(str(error)) from error
-    if single_file:
-        (folder / f"{folder.name}{path.suffix}").replace(path)
-        writer.metapath.unlink()
-        folder.rmdir()
+def _new_topics(source: str, taken: Sequence[str]) -> tuple[Topic, Topic]:
+    """A bag that was recorded with the nodes running has the usual names already."""
 
-
-class _CleanedTopics:
-    """Writes what the nodes would have published for each fix."""
-
-    def __init__(self, bag: _Writer, topic: str) -> None:
-        self._bag = bag
-        self._clean = bag.connect(self._unused(f"{topic}/clean"), NAVSATFIX)
-        self._events = bag.connect(self._unused(f"{topic}/events"), DIAGNOSTIC_ARRAY)
-
-    def _unused(self, topic: str) -> str:
-        """A bag that was recorded with the nodes running has these topics already."""
-        taken = {connection.topic for connection in self._bag.connections}
-        names = (topic, *(f"{topic}_{number}" for number in range(2, len(taken) + 2)))
+    def unused(name: str) -> str:
+        names = (name, *(f"{name}_{number}" for number in range(2, len(taken) + 2)))
         return next(name for name in names if name not in taken)
 
-    def write(self, time_ns: int, data: bytes | memoryview, result: Result) -> None:
-        types = standard_types()
-        message: Any = types.deserialize_cdr(data, NAVSATFIX)
-        write_fix(message, result.fix)
-        self._bag.write(self._clean, time_ns, types.serialize_cdr(message, NAVSATFIX))
-        for event in filter(None, (flag_event(result), repair_event(result))):
-            values = [_make("diagnostic_msgs/msg/KeyValue", *item) for item in event.values.items()]
-            status = _make(
-                "diagnostic_msgs/msg/DiagnosticStatus",
-                *(event.level, event.name, event.message, message.header.frame_id, values),
-            )
-            header = _make("std_msgs/msg/Header", message.header.stamp, "")
-            array = _make(DIAGNOSTIC_ARRAY, header, [status])
-            self._bag.write(self._events, time_ns, types.serialize_cdr(array, DIAGNOSTIC_ARRAY))
+    clean, events = unused(f"{source}/clean"), unused(f"{source}/events")
+    return Topic(clean, NAVSATFIX), Topic(events, serialize.DIAGNOSTIC_ARRAY)
 
 
-def _make(message_type: str, *fields: Any) -> Any:
-    return standard_types().types[message_type](*fields)
+def _published(
+    clean: Topic, events: Topic, rows: Iterable[tuple[tuple[int, Any], Fix, Result]]
+) -> Iterator[Entry]:
+    """What the nodes would have published for each fix."""
+    for (time_ns, data), fix, result in rows:
+        message, event_messages = serialize.cleaned(data, fix, result)
+        yield clean, time_ns, message
+        yield from ((events, time_ns, event) for event in event_messages)
 
 
-def _serialized(fixes: Iterable[Fix]) -> Iterator[tuple[int, memoryview]]:
-    """Give each fix as a message, with a record time that rises so that their order is kept."""
-    record_ns = -1
-    for fix in fixes:
-        stamp = _make("builtin_interfaces/msg/Time", 0, 0)
-        write_stamp(stamp, fix.received if isfinite(fix.received) else fix.time)
-        record_ns = max(record_ns + 1, stamp.sec * 1_000_000_000 + stamp.nanosec)
-        header = _make("std_msgs/msg/Header", stamp, "")
-        status = _make("sensor_msgs/msg/NavSatStatus", 0, SERVICE_GPS)
-        message = _make(NAVSATFIX, header, status, 0.0, 0.0, 0.0, np.zeros(9), 0)
-        fill_message(message, fix)
-        header.frame_id = fix.frame_id or FRAME_ID
-        yield record_ns, standard_types().serialize_cdr(message, NAVSATFIX)
+class _Copy:
+    """Every message of a bag in ROS 2's form, and an account of those that have none."""
+
+    def __init__(self, path: Path) -> None:
+        self._source = Bag(path, lambda topic: True)
+        self._forms: dict[Topic, tuple[Topic, Any] | None] = {}
+        self._left_out: Counter[Topic] = Counter()
+
+    def messages(self) -> Iterator[Entry]:
+        for topic, time_ns, data in self._source.messages():
+            if form := self._form(topic):
+                try:
+                    yield (
+                        form[0],
+                        time_ns,
+                        form[1].ros1_to_cdr(data, topic.type) if form[1] else data,
+                    )
+                    continue
+                except UNDECODABLE:
+                    pass
+            self._left_out[topic] += 1
+
+    def _form(self, topic: Topic) -> tuple[Topic, Any] | None:
+        """The topic to write, and the types that convert its messages if they need it."""
+        if topic not in self._forms:
+            self._forms[topic] = None
+            if topic.serialization == CDR:
+                self._forms[topic] = self._source.as_played(topic), None
+            elif topic.serialization == ROS1:
+                with suppress(*UNDECODABLE):
+                    self._forms[topic] = upgraded(topic)
+        return self._forms[topic]
+
+    def finish(self, bag: Writer) -> list[str]:
+        """Add the topics that have no messages, and return notes on what is left out."""
+        findings = self._source.findings
+        for form in filter(None, map(self._form, findings.topics.values())):
+            connect(bag, form[0])
+        notes = self._source.notes({name for name, _ in findings.topics})
+        for topic, count in self._left_out.items():
+            cause = f"their serialization is {topic.serialization}"
+            if self._form(topic):
+                cause = "they are damaged"
+            elif topic.serialization == ROS1:
+                cause = (
+                    f"ROS 2 has other fields in {topic.type}. To keep them, first convert the bag "
+                    "with rosbags-convert --dst-typestore ros2_humble"
+                )
+            notes.append(f"The new bag leaves out {count:,} messages on {topic.name}: {cause}.")
+        if findings.attachments:
+            notes.append(f"The new bag leaves out {findings.attachments} MCAP attachments.")
+        return notes

@@ -1,77 +1,39 @@
-"""Reads NMEA 0183 sentences, also where they lie among comments or a receiver's binary messages."""
+"""Reads NMEA 0183."""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from datetime import datetime, timezone
 from functools import cache
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pynmea2
 
-from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX
-from steam_cleaner.logs import autopilot
-from steam_cleaner.logs.columns import complete_times, to_fixes, unwrap
-from steam_cleaner.logs.log import CUT_SHORT, Log, ReadOptions
+from steam_cleaner.logs import aids, fix_types
+from steam_cleaner.logs.clocks import DAY_S, complete_times, unwrap
+from steam_cleaner.logs.columns import assemble, latest
+from steam_cleaner.logs.log import SPEED_UNITS, Log, ReadOptions
+from steam_cleaner.logs.receivers.nmea_sentences import Sentences, read_sentences
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
 
 POSITION_KINDS = ("GGA", "GNS", "RMC", "GLL")
 """Best first. Only the first two have an altitude."""
-DAY_S = 86_400
-STATUS_OF_QUALITY = {
-    **dict.fromkeys("138AP", STATUS_FIX),
-    **dict.fromkeys("29D", autopilot.STATUS_SBAS_FIX),
-    **dict.fromkeys("45FR", autopilot.STATUS_GBAS_FIX),
+FIX_TYPE_OF = {
+    **dict.fromkeys("13AP", fix_types.FIX_3D),
+    **dict.fromkeys("29D", fix_types.DIFFERENTIAL),
+    **dict.fromkeys("5F", fix_types.RTK_FLOAT),
+    **dict.fromkeys("4R", fix_types.RTK_FIXED),
 }
-"""GGA's digits and the others' letters. Dead reckoning and manual input are no fix."""
-
-_SENTENCE = re.compile(rb"\$[A-OQ-Z][A-Z](?:GGA|GNS|RMC|GLL|GST|ZDA),[ -#%-)+-~]*(?:\*\w\w)?")
-_CHECKSUM_AT = -3
-
-
-class Sentences(NamedTuple):
-    """All the sound sentences of one kind. Whole columns convert far faster than single fields."""
-
-    kind: str
-    places: list[int]
-    """Where each comes among the sentences of every kind."""
-    rows: list[list[str]]
-
-    def text(self, name: str) -> list[str]:
-        at = getattr(pynmea2, self.kind).name_to_idx.get(name)
-        return [row[at] if at is not None and at < len(row) else "" for row in self.rows]
-
-    def numbers(self, name: str) -> Floats:
-        return np.array(list(map(_number, self.text(name))))
-
-    def clock(self) -> Floats:
-        """Seconds since midnight, from hhmmss."""
-        hours_minutes, seconds = np.divmod(self.numbers("timestamp"), 100)
-        hours, minutes = np.divmod(hours_minutes, 100)
-        return np.asarray(np.round(hours * 3600 + minutes * 60 + seconds, 6))
-
-    def degrees(self, name: str) -> Floats:
-        """Signed degrees, from dddmm.mmm and a hemisphere."""
-        degrees, minutes = np.divmod(self.numbers(name), 100)
-        negative = np.isin(self.text(f"{name}_dir"), ("S", "W"))
-        return np.asarray(np.where(negative, -1, 1) * (degrees + minutes / 60))
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text or nan)
-    except ValueError:  # One damaged sentence in 256 has the right checksum.
-        return nan
+"""GGA's digits and the others' letters. The rest are no fix."""
+SIMULATED = ("8", "S")
+SIGMAS = ("std_dev_latitude", "std_dev_longitude", "std_dev_altitude")
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    kinds, notes = _read_sentences(path)
+    kinds, notes = read_sentences(path)
     counts = {kind: len(kinds[kind].rows) for kind in POSITION_KINDS if kind in kinds}
     if not counts:
         return Log([], notes)
@@ -81,58 +43,64 @@ def read(path: Path, options: ReadOptions) -> Log:
 
     places, clock = np.array(fixes.places), fixes.clock()
     lat, lon = fixes.degrees("lat"), fixes.degrees("lon")
-    status = np.where(np.isfinite(lat + lon), _status(fixes), STATUS_NO_FIX)
-    time = complete_times(_dated(places, clock, kinds), lat, lon, status, options, notes)
-    eph, epv = _accuracy(places, clock, kinds["GST"]) if "GST" in kinds else (None, None)
-    alt = fixes.numbers("altitude")
-    return Log(to_fixes(time, lat, lon, alt=alt, status=status, eph=eph, epv=epv), notes)
+    fix_type = np.where(np.isfinite(lat + lon), _fix_types(fixes, notes), fix_types.NO_FIX)
+    if "GSA" in kinds:
+        fix_type[_is_2d(places, kinds["GSA"]) & (fix_type > fix_types.NO_FIX)] = fix_types.FIX_2D
+    status = fix_types.status_of(fix_type)
+    sigmas = _of_each_fix(places, clock, kinds.get("GST"), *SIGMAS)
+    log = assemble(
+        notes,
+        time=complete_times(_dated(places, clock, kinds), lat, lon, status, options, notes),
+        lat=lat,
+        lon=lon,
+        alt=fixes.numbers("altitude"),
+        fix_type=fix_type.astype(float),
+        eph=np.maximum(sigmas[0], sigmas[1]),
+        epv=sigmas[2],
+        satellites=fixes.numbers("num_sats"),
+        separation=fixes.numbers("geo_sep"),
+    )
+    log.aids += _velocity(log, places, clock, kinds)
+    return log
 
 
-def _read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
-    found, line = [], b""
-    with path.open("rb") as file:
-        for line in file:
-            found += _SENTENCE.findall(line)
-    # Checksums are optional, but where the rest have one, a sentence with none has lost its end.
-    checked = 2 * sum(text[_CHECKSUM_AT] == ord("*") for text in found) > len(found)
-    notes = []
-    if not line.endswith((b"\n", b"\r")) and line[_CHECKSUM_AT:][:1] != b"*":
-        notes.append(CUT_SHORT)
-        if found and line.endswith(found[-1]):
-            found.pop()
-
-    kinds: dict[str, Sentences] = {}
-    latest: dict[str, tuple[str, str]] = defaultdict(lambda: ("", ""))
-    damaged = 0
-    for place, text in enumerate(found):
-        try:
-            sentence = pynmea2.parse(text.decode(), check=checked)
-        except pynmea2.ParseError:
-            damaged += 1
-            continue
-        kind, talker, row = sentence.sentence_type, sentence.talker, sentence.data
-        if kind not in kinds:
-            kinds[kind] = Sentences(kind, [], [])
-        # Some receivers give each epoch once per constellation.
-        if row[0] != latest[kind][0] or talker == latest[kind][1] or not row[0]:
-            kinds[kind].places.append(place)
-            kinds[kind].rows.append(row)
-            latest[kind] = row[0], talker
-    if damaged:
-        notes.append(f"{damaged} damaged sentences are left out.")
-    return kinds, notes
-
-
-def _status(fixes: Sentences) -> list[int]:
+def _fix_types(fixes: Sentences, notes: list[str]) -> list[int]:
     qualities = fixes.text({"GGA": "gps_qual", "GLL": "faa_mode"}.get(fixes.kind, "mode_indicator"))
+    if simulated := sum(quality[:1] in SIMULATED for quality in qualities):
+        notes.append(f"{simulated} fixes are simulated, which counts as no fix.")
     if fixes.kind in ("RMC", "GLL"):
         flags = zip(qualities, fixes.text("status"), strict=True)
         qualities = [(mode or "A") if flag == "A" else "N" for mode, flag in flags]
-    status_of = {
-        letters: max(STATUS_OF_QUALITY.get(letter, STATUS_NO_FIX) for letter in letters or "N")
+    best = {
+        letters: max(FIX_TYPE_OF.get(letter, fix_types.NO_FIX) for letter in letters or "N")
         for letters in set(qualities)
     }
-    return [status_of[letters] for letters in qualities]
+    return [best[letters] for letters in qualities]
+
+
+def _is_2d(places: Any, modes: Sentences) -> Any:
+    """GSA has no time. It follows its fix, once for each constellation, but not every fix."""
+    owners = np.searchsorted(places, modes.places) - 1
+    best = np.zeros(len(places) + 1)
+    np.fmax.at(best, owners, modes.numbers("mode_fix_type"))
+    told = np.unique(owners[owners >= 0])
+    return latest(np.arange(len(places)), told, best[told]) == fix_types.FIX_2D
+
+
+def _velocity(
+    log: Log, places: Any, clock: Floats, kinds: dict[str, Sentences]
+) -> list[aids.AidSeries]:
+    if "RMC" in kinds:
+        kind = "RMC"
+        knots, course = _of_each_fix(places, clock, kinds[kind], "spd_over_grnd", "true_course")
+    elif vtg := kinds.get(kind := "VTG"):  # It has no time, and goes with the nearest fix.
+        knots, course = np.full((2, len(places)), nan)
+        owners = np.round(aids.arrival_among(vtg.places, places)).astype(int)
+        owners = owners.clip(0, len(places) - 1)
+        knots[owners], course[owners] = vtg.numbers("spd_over_grnd_kts"), vtg.numbers("true_track")
+    else:
+        return []
+    return aids.velocity_of(log, kind, *aids.east_and_north(knots / SPEED_UNITS["kt"], course))
 
 
 def _same_epoch(places: Any, clock: Floats, other_places: Any, other_clock: Floats) -> Any:
@@ -143,13 +111,14 @@ def _same_epoch(places: Any, clock: Floats, other_places: Any, other_clock: Floa
     return np.where(apart[0] < apart[1], before, after)
 
 
-def _accuracy(places: Any, clock: Floats, errors: Sentences) -> tuple[Floats, Floats]:
-    error_clock = errors.clock()
-    rows = _same_epoch(places, clock, errors.places, error_clock)
-    horizontal = np.maximum(errors.numbers("std_dev_latitude"), errors.numbers("std_dev_longitude"))
-    sigmas = np.array([horizontal, errors.numbers("std_dev_altitude")])[:, rows]
-    eph, epv = autopilot.stated(np.where(error_clock[rows] == clock, sigmas, nan))
-    return eph, epv
+def _of_each_fix(places: Any, clock: Floats, others: Sentences | None, *names: str) -> Floats:
+    """Fields of the other sentence that has each fix's time: one row for each name."""
+    if others is None:
+        return np.full((len(names), len(places)), nan)
+    other_clock = others.clock()
+    rows = _same_epoch(places, clock, others.places, other_clock)
+    values = np.array([others.numbers(name) for name in names])[:, rows]
+    return np.where(other_clock[rows] == clock, values, nan)
 
 
 def _dated(places: Any, clock: Floats, kinds: dict[str, Sentences]) -> Floats:

@@ -10,18 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from dateutil import parser
 
-from steam_cleaner.logs.columns import unwrap
-from steam_cleaner.logs.tables.table import (
-    MISSING,
-    SPREADSHEET_DAY_OF_1970,
-    SPREADSHEET_DAYS,
-    Table,
-)
+from steam_cleaner.logs.clocks import DAY_S, HOUR_S, unwrap
+from steam_cleaner.logs.tables.rows import MISSING
+from steam_cleaner.logs.tables.table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
 
-HOUR_S, DAY_S = 3600, 86_400
 _CLOCK = re.compile(
     r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d))?([.,]\d+)?(?:\s*([ap])\.?m\b\.?)?", re.I
 )
@@ -29,9 +24,9 @@ _YEAR_FIRST = re.compile(r"\s*\d{4}")
 _NO_DATE = datetime(1970, 1, 1)
 
 
-def read_dates(table: Table, order: str) -> Floats:
+def read_dates(table: Table, role: str, order: str) -> Floats:
     """Seconds since 1970, or since midnight if no date is given. Times with no zone are UTC."""
-    cells = table.cells["time"]
+    cells = table.cells[role]
     if "date" in table.cells:
         cells = [
             f"{_spelled(date)} {cell}" if _CLOCK.match(cell.strip()) else cell
@@ -40,7 +35,7 @@ def read_dates(table: Table, order: str) -> Floats:
     # The date library is slow, so it sees each day once, and not each fix.
     days, seconds = zip(*map(_split, cells), strict=True)
     first_rows = {day: row for row, day in reversed(list(enumerate(days))) if day}
-    midnights = _read_days(table, first_rows, order)
+    midnights = _read_days(table, role, first_rows, order)
     time = np.array([midnights.get(day, nan) for day in days]) + seconds
     if all(day == "00:00" for day in first_rows):
         return unwrap(time, DAY_S if (time > HOUR_S).any() else HOUR_S)
@@ -69,7 +64,7 @@ def _split(cell: str) -> tuple[str, float]:
     return midnight, whole_s + float("0" + fraction.replace(",", "."))
 
 
-def _read_days(table: Table, first_rows: dict[str, int], order: str) -> dict[str, float]:
+def _read_days(table: Table, role: str, first_rows: dict[str, int], order: str) -> dict[str, float]:
     """Read each day in the given order, or else in the only order that fits them all."""
     readings = []
     for candidate in [order] if order else ["dmy", "mdy"]:
@@ -78,11 +73,9 @@ def _read_days(table: Table, first_rows: dict[str, int], order: str) -> dict[str
     complete = [reading for reading in readings if len(reading) == len(first_rows)]
     if not complete:
         unread = min(row for day, row in first_rows.items() if day not in max(readings, key=len))
-        raise table.refuse(
-            "time", unread, "which is not a time. See --time-column and --date-order"
-        )
+        raise table.refuse(role, unread, "which is not a time. See --time-column and --date-order")
     if complete[0] != complete[-1]:
-        role = "date" if "date" in table.cells else "time"
+        role = "date" if "date" in table.cells else role
         advice = "where day and month could swap. Give --date-order dmy or --date-order mdy"
         raise table.refuse(role, min(first_rows.values()), advice)
     return complete[0]
@@ -98,10 +91,11 @@ def _read_day(text: str, order: str) -> float | None:
         date = parser.parse(
             text, default=_NO_DATE, dayfirst=order == "dmy", yearfirst=order == "ymd"
         )
+        time_s = date.replace(tzinfo=date.tzinfo or timezone.utc).timestamp()
     except (ValueError, OverflowError):
         return None
     # The library swaps day and month by itself if it must, which would hide a wrong order.
     numeric = re.match(r"(\d\d?)[/-]\d\d?[/-]", text)
     if numeric and order != "ymd" and int(numeric[1]) != (date.day, date.month)[order == "mdy"]:
         return None
-    return date.replace(tzinfo=date.tzinfo or timezone.utc).timestamp()
+    return time_s

@@ -1,4 +1,4 @@
-"""Reads CSV: the plain form, and the exports of rostopic, ulog2csv, ArduPilot and DJI."""
+"""Reads CSV: the plain form, and the exports in `dialects`."""
 
 from __future__ import annotations
 
@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from steam_cleaner.core.aids.samples import Aid, Barometer, Odometry, Velocity
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, STATUS_UNKNOWN, stated_accuracy
-from steam_cleaner.logs import autopilot
-from steam_cleaner.logs.aids import AidSeries, series
-from steam_cleaner.logs.columns import to_fixes
+from steam_cleaner.logs import fix_types
+from steam_cleaner.logs.choice import rows_of_frame, rows_of_receiver
+from steam_cleaner.logs.columns import assemble, separation_from
 from steam_cleaner.logs.log import UNITS, Log, ReadOptions
-from steam_cleaner.logs.tables.names import find_columns, is_header, parse_name
-from steam_cleaner.logs.tables.table import Table, find_header
+from steam_cleaner.logs.tables.aid_columns import read_aids
+from steam_cleaner.logs.tables.names import find_layout, is_header, parse_name
+from steam_cleaner.logs.tables.rows import find_header
+from steam_cleaner.logs.tables.table import Table
 from steam_cleaner.logs.tables.times import read_times
 
 if TYPE_CHECKING:
@@ -25,61 +26,74 @@ if TYPE_CHECKING:
 MAX_DEGREES = 360
 MIN_SCALED_DEGREES = 1e5
 """Whole numbers above this are 1e-7 degrees. Below it lies only the sea round 0,0."""
-AID_ROLES: dict[type[Aid], tuple[str, ...]] = {
-    Velocity: ("vel_east", "vel_north", "vel_up", "speed_accuracy"),
-    Barometer: ("baro_alt",),
-    Odometry: ("odom_x", "odom_y", "odom_z"),
-}
+MAX_SATELLITES = 254
+"""MAVLink gives 255 for unknown."""
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    header = find_header(path, partial(is_header, options=options))
-    if header is None:
-        raise InputError(
-            "is not a log in a known format, nor a CSV file with a header that names lat and lon. "
-            "Name other columns with --lat-column and --lon-column"
-        )
-    notes: list[str] = []
-    table = Table(path, header, find_columns(header.names, options, notes), notes)
-    if not table.cells["lat"]:
-        raise InputError("has a header but no rows")
-    if "receiver" in table.cells:
-        _keep_one_receiver(table, options)
-
+    table = _open(path, options)
+    _keep_one_receiver(table, options)
     position_unit = _position_unit(table, options)
     lat, lon = (table.numbers(role) / UNITS["position"][position_unit] for role in ("lat", "lon"))
     lon = _signed(lon)
     status = _status(table)
     time, received = read_times(table, lat, lon, status, options)
+    alt, separation = _heights(table, position_unit, options)
     eph, epv = _accuracy(table)
-    fixes = to_fixes(
-        time,
-        lat,
-        lon,
-        alt=_altitude(table, position_unit, options),
+    satellites = table.optional("satellites")
+    old_states = {} if "authentication" in table.cells else fix_types.FROM_UBLOX_SPOOFING
+    log = assemble(
+        table.notes,
+        ellipsoidal=table.dialect.ellipsoidal,
+        time=time,
+        lat=lat,
+        lon=lon,
+        alt=alt,
         status=status,
+        fix_type=_fix_types(table),
         eph=eph,
         epv=epv,
         frame_id=np.array(table.cells["frame_id"], object) if "frame_id" in table.cells else None,
         received=received,
+        satellites=np.where(satellites > MAX_SATELLITES, np.nan, satellites),
+        jamming=table.optional("jamming"),
+        spoofing=fix_types.translate(table.optional("spoofing"), old_states),
+        separation=separation,
     )
-    return Log(fixes, table.notes, _truth(table), aids=_aids(table, time))
+    log.truth, log.other_columns = _truth(table), table.others
+    if options.aids:
+        log.aids = read_aids(table, log, time)
+    if not (table.cells.keys() & {"status", "fix_type"} or options.status_column):
+        log.notes.append("Found no status, so every position is taken as a fix.")
+    return log
 
 
-def _aids(table: Table, time: Floats) -> list[AidSeries]:
-    found = []
-    for kind, roles in AID_ROLES.items():
-        source = ", ".join(table.names[role] for role in roles if role in table.cells)
-        columns = [table.numbers(role) if role in table.cells else None for role in roles]
-        found += series(kind, source, time, *columns)
-    return found
+def _open(path: Path, options: ReadOptions) -> Table:
+    wanted = f"{options.lat_column or 'lat'} and {options.lon_column or 'lon'}"
+    header = find_header(path, partial(is_header, options=options), wanted)
+    notes: list[str] = []
+    layout = find_layout(header.names, header.units, options, notes)
+    table = Table(path, header, layout, notes, options.keep_columns)
+    if not table.cells["lat"]:
+        raise InputError(" ".join(["has a header but no rows of fixes.", *notes]).rstrip("."))
+    return table
 
 
 def _keep_one_receiver(table: Table, options: ReadOptions) -> None:
-    numbers, status = np.nan_to_num(table.numbers("receiver")), _status(table)
-    statuses = {int(number): status[numbers == number] for number in np.unique(numbers)}
-    chosen = autopilot.choose_receiver(statuses, options, table.notes)
-    table.keep(np.flatnonzero(numbers == chosen).tolist())
+    count, notes = len(table.cells["lat"]), table.notes
+    if "receiver" in table.cells:
+        numbers = np.nan_to_num(table.numbers("receiver"))
+        rows = rows_of_receiver(numbers, _status(table), options, notes)
+    elif "frame_id" in table.cells:
+        rows = rows_of_frame(table.cells["frame_id"], _status(table), options, notes)
+    elif "provider" in table.cells:  # A phone also logs positions from networks, and blends.
+        rows = np.flatnonzero([cell.lower() == "gps" for cell in table.cells["provider"]])
+        if 0 < len(rows) < count:
+            notes.append(f"Left out {count - len(rows)} fixes that are not from the GPS provider.")
+    else:
+        return
+    if 0 < len(rows) < count:
+        table.keep(rows.tolist())
 
 
 def _position_unit(table: Table, options: ReadOptions) -> str:
@@ -106,32 +120,45 @@ def _signed(lon: Floats) -> Floats:
     return np.where(lon > 180, lon - 360, lon) if eastward.sum() > len(known) / 2 else lon
 
 
-def _altitude(table: Table, position_unit: str, options: ReadOptions) -> Floats | None:
+def _heights(
+    table: Table, position_unit: str, options: ReadOptions
+) -> tuple[Floats | None, Floats | None]:
+    """The altitude, and how far the ellipsoid lies below its datum."""
     if "alt" not in table.cells:
-        return None
+        return None, None
     name, alt = table.names["alt"], table.numbers("alt")
     unit = options.alt_unit or table.units["alt"]
     if unit not in UNITS["alt"]:
         # PX4 and MAVLink pair 1e-7 degrees with whole millimetres, and ArduPilot with centimetres.
         scaled = position_unit == "1e-7deg" and not (np.nan_to_num(alt) % 1).any()
-        ardupilot = parse_name(table.names["lon"]).keys[-1] == "lng"
+        ardupilot = parse_name(table.names["lon"]).last.endswith("lng")
         unit = ("cm" if ardupilot else "mm") if scaled else "m"
-        if scaled or name.lower() != "alt":
+        if scaled or not (name.lower() == "alt" or table.dialect.name):
             table.notes.append(f"Assumed that {name} is in {unit}. Change that with --alt-unit.")
-    return alt / UNITS["alt"][unit]
+    per_metre = UNITS["alt"][unit]
+    return alt / per_metre, separation_from(table.optional("ellipsoid"), alt) / per_metre
+
+
+def _fix_types(table: Table) -> Floats | None:
+    if "fix_type" not in table.cells:
+        return None
+    try:
+        return fix_types.translate(table.numbers("fix_type"), table.dialect.fix_types)
+    except InputError as error:
+        raise InputError(f"{error}. To do without it, give --status-column none") from None
 
 
 def _status(table: Table) -> Any:
     status = np.full(len(table.cells["lat"]), STATUS_FIX)
-    if "fix_type" in table.cells:
-        status = autopilot.status_of(table.numbers("fix_type"))
+    if (fix_type := _fix_types(table)) is not None:
+        status = fix_types.status_of(fix_type)
     elif "status" in table.cells:
         advice = "If that column is not a NavSatStatus, give --status-column none"
         try:
             values = np.nan_to_num(table.numbers("status"), nan=STATUS_FIX)
         except InputError as error:
             raise InputError(f"{error}. {advice}") from None
-        unknown = ~np.isin(values, range(STATUS_UNKNOWN, autopilot.STATUS_GBAS_FIX + 1))
+        unknown = ~np.isin(values, range(STATUS_UNKNOWN, fix_types.STATUS_GBAS_FIX + 1))
         if unknown.any():
             raise table.refuse("status", int(unknown.argmax()), f"which is not -2 to 2. {advice}")
         status = values.astype(int)
@@ -154,7 +181,7 @@ def _metres(table: Table, role: str) -> Floats | None:
     if role not in table.cells:
         return None
     per_metre = UNITS["alt"].get(table.units[role], 1.0)
-    return autopilot.stated(table.numbers(role) / per_metre)
+    return table.numbers(role) / per_metre
 
 
 def _truth(table: Table) -> Floats | None:

@@ -7,13 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from steam_cleaner.logs import autopilot
-from steam_cleaner.logs.columns import (
-    advances,
-    complete_times,
-    even_times,
-    interpolate,
-)
+from steam_cleaner.core.errors import InputError
+from steam_cleaner.logs import clocks
+from steam_cleaner.logs.clocks import advances, complete_times, even_times, interpolate
 from steam_cleaner.logs.log import LATEST_UTC_S, UNITS, ReadOptions
 from steam_cleaner.logs.tables.table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
 
@@ -38,31 +34,32 @@ def read_times(
     """Return each row's time, and a second clock for the cleaner to use if that one fails."""
     notes = table.notes
     if "week" in table.cells and "week_ms" in table.cells:
-        utc = autopilot.gps_to_utc(table.numbers("week"), table.numbers("week_ms"))
+        utc = clocks.gps_to_utc(table.numbers("week"), table.numbers("week_ms"))
         if advances(utc):
             boot = _seconds(table, "time", options, []) if "time" in table.cells else utc
             notes.append(f"Times are from {table.names['week']} and {table.names['week_ms']}.")
-            time = autopilot.measurement_times(utc, boot, lat, lon, status)
+            time = clocks.measurement_times(utc, boot, lat, lon, status)
             return complete_times(time, lat, lon, status, options, notes), None
     if "time" not in table.cells:
         return even_times(len(lat), options, notes, "There is no time column"), None
     if any(_DATE_LIKE.search(cell) for cell in table.cells["time"][:: len(lat) // 20 + 1]):
-        from steam_cleaner.logs.tables.dates import read_dates
-
-        return complete_times(
-            read_dates(table, options.date_order), lat, lon, status, options, notes
-        ), None
+        notes += [clocks.LOCAL_TIME] * table.dialect.local_time
+        time = _dates(table, "time", options)
+        return complete_times(time, lat, lon, status, options, notes), None
     if _was_rounded(table, "time"):
         cause = f"A spreadsheet has rounded {table.names['time']} to {table.cells['time'][0]}"
         return even_times(len(lat), options, notes, cause), None
 
     time = _seconds(table, "time", options, notes)
+    if "dated_by" in table.cells:
+        try:
+            time = clocks.anchored(time, _dates(table, "dated_by", options))
+        except InputError as error:
+            notes.append(f"Times have no date, because of {error}.")
     if "nanosec" in table.cells:
         time = time + table.numbers("nanosec") / 1e9
     if "utc" in table.cells and not _was_rounded(table, "utc"):
-        time = autopilot.measurement_times(
-            _seconds(table, "utc", options, []), time, lat, lon, status
-        )
+        time = clocks.measurement_times(_seconds(table, "utc", options, []), time, lat, lon, status)
     if "received" in table.cells:
         return time, _seconds(table, "received", options, [])
     if not np.isfinite(time).any():
@@ -72,9 +69,13 @@ def read_times(
     known = np.isfinite(time)
     if not known.all():
         return time, interpolate(time, known)
-    if len(set(table.cells.get("frame_id", ()))) > 1:  # Two receivers may well share a time.
-        return time, None
     return complete_times(time, lat, lon, status, options, notes), None
+
+
+def _dates(table: Table, role: str, options: ReadOptions) -> Floats:
+    from steam_cleaner.logs.tables.dates import read_dates  # Its library is slow to import.
+
+    return read_dates(table, role, options.date_order or table.dialect.date_order)
 
 
 def _was_rounded(table: Table, role: str) -> bool:

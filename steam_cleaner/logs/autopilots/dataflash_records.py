@@ -1,0 +1,114 @@
+"""Reads chosen records of an ArduPilot log, binary or text, as columns.
+
+pymavlink gives their layouts. Its own readers stop at damage without a word, or fail on it.
+"""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pymavlink.DFReader import FORMAT_TO_STRUCT, DFFormat
+
+from steam_cleaner.logs.damage import Damage
+from steam_cleaner.logs.framing import chained
+
+if TYPE_CHECKING:
+    from steam_cleaner.logs.log import Floats
+
+    Records = dict[str, Floats]
+    """The records of one kind, by field. `PLACE` is where each lies in the log."""
+
+PLACE = "@"
+MARKER = b"\xa3\x95"
+HEAD_BYTES = 3
+PADDING_BYTES = 528
+"""A log from a flash chip ends with the rest of its last page."""
+
+_DEFINITION = re.compile(
+    MARKER + rb"\x80(.)([\x03-\xff])(\w[\w\0]{3})([A-Za-z\0]{16})(.{64})", re.S
+)
+_NUMERIC = {letter for letter, (_, _, kind) in FORMAT_TO_STRUCT.items() if kind is not str}
+_NAME = re.compile(r"\w{1,4}")
+_BINARY_JUNK = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
+
+
+def read_records(path: Path, names: Collection[str]) -> tuple[dict[str, Records], list[str]]:
+    """Return the records with these names, and notes on any damage."""
+    with path.open("rb") as file:
+        binary = MARKER + b"\x80" in file.read(2**15)
+    return (_read_binary if binary else _read_text)(path, names)
+
+
+def _read_binary(path: Path, names: Collection[str]) -> tuple[dict[str, Records], list[str]]:
+    data = np.memmap(path, np.uint8, "r").view(np.ndarray)
+    sizes, layouts = np.zeros(256, int), {}
+    for (kind,), (size,), *texts in _DEFINITION.findall(data.data):
+        name, letters, fields = (text.partition(b"\0")[0].decode("latin-1") for text in texts)
+        sizes[kind] = size
+        if name in names and set(letters) <= FORMAT_TO_STRUCT.keys():
+            layouts[kind] = DFFormat(kind, name, size, letters, fields)
+    starts = np.flatnonzero(data[: 1 - HEAD_BYTES] == MARKER[0])
+    starts = starts[(data[starts + 1] == MARKER[1]) & (sizes[data[starts + 2]] > 0)]
+    damage = Damage()
+    starts = chained(data, starts, sizes[data[starts + 2]], damage, PADDING_BYTES)
+
+    tables, kinds = {}, data[starts + 2]
+    for kind, layout in layouts.items():
+        places = starts[kinds == kind]
+        if len(places) and HEAD_BYTES + struct.calcsize(layout.msg_struct) <= sizes[kind]:
+            rows = [
+                struct.unpack_from(layout.msg_struct, data.data, at) for at in places + HEAD_BYTES
+            ]
+            fields = zip(layout.columns, layout.format, zip(*rows, strict=True), strict=False)
+            tables[layout.name] = {PLACE: places} | {
+                name: np.array(values, float) / round(1 / (FORMAT_TO_STRUCT[letter][1] or 1))
+                for name, letter, values in fields
+                if letter in _NUMERIC
+            }
+    return tables, damage.notes(len(data))
+
+
+def _read_text(path: Path, names: Collection[str]) -> tuple[dict[str, Records], list[str]]:
+    damage = Damage(unit="line")
+    fields: dict[str, list[str]] = {}
+    lines: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    number = 0
+    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
+        for number, line in enumerate(file, 1):
+            name, _, rest = line.partition(",")
+            if not line.endswith("\n") and rest:
+                damage.add(number, number + 1)
+            elif name in names and name in fields:
+                lines[name].append((number, rest))
+            elif name == "FMT" and len(cells := rest.replace(" ", "").strip().split(",")) > 3:
+                fields[cells[2]] = cells[4:]
+            elif _is_junk(line, name, fields):
+                damage.add(number, number + 1)
+    tables = {name: _columns(rows, fields[name], damage) for name, rows in lines.items()}
+    return {name: table for name, table in tables.items() if table}, damage.notes(number + 1)
+
+
+def _is_junk(line: str, name: str, defined: Collection[str]) -> bool:
+    """Whether a line is no record. Free text comes before the first definition."""
+    if not line.rstrip().isprintable() or not line.isascii():
+        return bool(_BINARY_JUNK.search(line))
+    return name not in defined and bool(defined and line.strip() and not _NAME.fullmatch(name))
+
+
+def _columns(lines: list[tuple[int, str]], fields: list[str], damage: Damage) -> Records:
+    commas = Counter(text.count(",") for _, text in lines).most_common(1)[0][0]
+    rows = []
+    for number, text in lines:
+        with suppress(ValueError):
+            if text.count(",") == commas:
+                rows.append((number, *(float(cell.strip() or "nan") for cell in text.split(","))))
+                continue
+        damage.add(number, number + 1)
+    return dict(zip([PLACE, *fields], np.array(rows).T, strict=False))

@@ -1,0 +1,76 @@
+"""Decodes a bag's messages, by the standard types or by the bag's own definitions."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from rosbags.serde import SerdeError
+from rosbags.typesys import (
+    Stores,
+    TypesysError,
+    get_types_from_idl,
+    get_types_from_msg,
+    get_typestore,
+)
+from rosbags.typesys.store import Typestore
+
+from steam_cleaner.logs.bags import layouts
+from steam_cleaner.logs.bags.topic import ROS1, Topic
+
+SHARED = (
+    "std_msgs/msg/Header",
+    "builtin_interfaces/msg/Time",
+    "builtin_interfaces/msg/Duration",
+)
+IDL_START = "=" * 80 + "\nIDL: "
+UNDECODABLE = (SerdeError, TypesysError, KeyError, IndexError, ValueError, AssertionError)
+"""What `rosbags` raises at bytes or a definition that make no sense."""
+
+
+@cache
+def standard_types() -> Typestore:
+    """Humble's types. Those that we read are the same in every release."""
+    return get_typestore(Stores.ROS2_HUMBLE)
+
+
+@cache
+def defined_types(message_type: str, definition: str) -> Typestore:
+    """A type and those in it, with ROS 2's header, which has no `seq`."""
+    fields: dict[str, Any] = {}
+    if definition.startswith(IDL_START):
+        for part in definition.split(IDL_START)[1:]:
+            fields |= get_types_from_idl(part.partition("\n")[2])
+    else:
+        fields = dict(get_types_from_msg(definition, message_type))
+    types = get_typestore(Stores.EMPTY)
+    types.register(fields | {name: standard_types().fielddefs[name] for name in SHARED})
+    return types
+
+
+def _types_for(topic: Topic, samples: list[bytes]) -> Typestore | None:
+    if topic.type in standard_types().types:
+        return standard_types()
+    if topic.definition:
+        return defined_types(topic.type, topic.definition)
+    for data in samples:
+        for definition in layouts.definitions(topic.type):
+            with suppress(*UNDECODABLE):
+                types = defined_types(topic.type, definition)
+                types.deserialize_cdr(data, topic.type)
+                return types
+    return None
+
+
+def codec(
+    topic: Topic, samples: list[bytes]
+) -> tuple[Callable[[bytes], bytes], Callable[[bytes], Any]] | None:
+    """Return what turns a topic's bytes into CDR, and what decodes that, if its type is known."""
+    if (types := _types_for(topic, samples)) is None:
+        return None
+
+    def from_ros1(data: bytes) -> bytes:
+        return bytes(types.ros1_to_cdr(data, topic.type))
+
+    decode = partial(types.deserialize_cdr, typename=topic.type)
+    return from_ros1 if topic.serialization == ROS1 else bytes, decode

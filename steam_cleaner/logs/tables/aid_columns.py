@@ -1,0 +1,58 @@
+"""Reads the aids of a CSV file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from steam_cleaner.core.aids.samples import Barometer, Odometry, Velocity
+from steam_cleaner.logs import aids
+from steam_cleaner.logs.log import SPEED_UNITS, UNITS, Log
+from steam_cleaner.logs.tables.table import Table
+
+if TYPE_CHECKING:
+    from steam_cleaner.logs.log import Floats
+
+COURSE_UNITS = {"deg": 1.0, "cdeg": 100.0, "rad": np.pi / 180}
+MAX_COURSE_DEG = 360
+"""MAVLink gives more than this for a course that is unknown."""
+ODOMETRY = ("odom_x", "odom_y", "odom_z")
+
+
+def read_aids(table: Table, log: Log, time: Floats) -> list[aids.AidSeries]:
+    baro_alt, *odometry = (table.optional(role, UNITS["alt"]) for role in ("baro_alt", *ODOMETRY))
+    return [
+        *_velocity(table, log, time),
+        *aids.series(Barometer, _source(table, "baro_alt"), time, baro_alt),
+        *aids.series(Odometry, _source(table, *ODOMETRY), time, *odometry),
+    ]
+
+
+def _velocity(table: Table, log: Log, time: Floats) -> list[aids.AidSeries]:
+    def speeds(role: str) -> Floats:
+        return table.optional(role, SPEED_UNITS)
+
+    if {"vel_east", "vel_north"} <= table.cells.keys():
+        roles, east, north = ["vel_east", "vel_north"], speeds("vel_east"), speeds("vel_north")
+    elif {"speed", "course"} <= table.cells.keys():
+        roles, course = ["speed", "course"], table.optional("course", COURSE_UNITS)
+        course[np.abs(course) > MAX_COURSE_DEG] = np.nan
+        if table.dialect.course_in_doubt and not (course > MAX_COURSE_DEG / 10).any():
+            name = table.names["course"]
+            table.notes.append(
+                f"Took no velocity: {name} never passes 36, and may be a tenth of the course."
+            )
+            return []
+        east, north = aids.east_and_north(speeds("speed"), course)
+    else:
+        return []
+    source, accuracy = _source(table, *roles, "vel_up", "vel_down"), speeds("speed_accuracy")
+    if not table.dialect.columns.keys() & roles:  # The plain columns are taken as they are.
+        return aids.series(Velocity, source, time, east, north, speeds("vel_up"), accuracy)
+    east[table.optional("vel_valid") == 0] = np.nan
+    return aids.velocity_of(log, source, east, north, speeds("vel_down"), accuracy)
+
+
+def _source(table: Table, *roles: str) -> str:
+    return ", ".join(table.names[role] for role in roles if role in table.cells)
