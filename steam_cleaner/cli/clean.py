@@ -4,6 +4,8 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "logs",
         nargs="*",
         metavar="LOG",
-        help="A ROS bag, a PX4 or ArduPilot log, NMEA, GPX or CSV, or a folder of them.",
+        help="A ROS bag, the log of an autopilot or a receiver, GPX or CSV, or a folder of them.",
     )
     parser.add_argument(
         "-o",
@@ -36,6 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format",
         choices=list(SUFFIX_OF),
         help="The format to write. bag is a ROS 2 bag's folder.",
+    )
+    parser.add_argument(
+        "--keep-columns",
+        action="store_true",
+        help="Carry a CSV file's other columns through to the CSV output.",
     )
     parser.add_argument(
         "--report",
@@ -55,12 +62,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from steam_cleaner.cli.batch import Outcome, Settings, clean_all
+    from steam_cleaner.cli.batch import Outcome, Settings
+    from steam_cleaner.cli.workers import clean_all
 
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs must be 1 or more, not {args.jobs}")
     settings = Settings(options.parameters_from(args), options.read_options_from(args))
     jobs = _plan(args)
+    if args.keep_columns and jobs[0].format != "csv":
+        raise InputError(f"--keep-columns needs CSV output, not {jobs[0].format}")
     settings.check(jobs)
 
     guard = Guard([job.log for job in jobs], args.overwrite)
@@ -76,13 +86,15 @@ def run(args: argparse.Namespace) -> int:
 
     totals: Counter[str] = Counter()
     failed = []
-    for outcome in clean_all(allowed, settings, args.jobs, earlier=refused):
-        totals += outcome.counts
-        if outcome.error:
-            failed.append(str(outcome.job.log))
-            print(f"steam-cleaner: {outcome.error}", file=sys.stderr)
-            continue
-        _announce(outcome, args.monitor_only)
+    # Closing it stops the workers, if a signal comes while a line is printed.
+    with closing(clean_all(allowed, settings, args.jobs)) as outcomes:
+        for outcome in chain(refused, outcomes):
+            totals += outcome.counts
+            if outcome.error:
+                failed.append(str(outcome.job.log))
+                print(f"steam-cleaner: {outcome.error}", file=sys.stderr)
+            else:
+                _announce(outcome, args.monitor_only)
     if len(jobs) > 1:
         tally = _tally(totals, args.monitor_only)
         print(f"Cleaned {len(jobs) - len(failed)} of {len(jobs)} logs: {tally}.")
@@ -130,6 +142,8 @@ def _report_beside(job: Job) -> Path:
 
 def _tally(counts: Counter[str], monitor_only: bool) -> str:
     text = "{fixes} fixes, {repaired} repaired, {rejected} rejected".format_map(counts)
+    if counts["degraded"]:
+        text += f", {counts['degraded']} degraded"
     if counts["reanchored"]:
         text += f", {counts['reanchored']} re-anchored"
     return f"{text} (monitor only: none was changed)" if monitor_only else text

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs.formats import BAG_METADATA, BAG_SUFFIXES, CLEANED_MARK, stem_of
 
-SUFFIX_OF = {"csv": ".csv", "gpx": ".gpx", "bag": "", "mcap": ".mcap", "db3": ".db3"}
+SUFFIX_OF = {name: f".{name}" for name in ("csv", "gpx", "geojson", "kml")}
+SUFFIX_OF |= {"bag": "", "mcap": ".mcap", "db3": ".db3"}
 """The output formats. `bag` is a ROS 2 bag's folder, and the last two are its bare files."""
 
 

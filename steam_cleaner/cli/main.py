@@ -1,11 +1,13 @@
 """The `steam-cleaner` command."""
 
 import argparse
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from steam_cleaner import __version__
+from steam_cleaner.cli.signals import Stopped, stopping_on_signals
 from steam_cleaner.core.errors import InputError
 
 COMMANDS = {
@@ -16,8 +18,9 @@ COMMANDS = {
     "explain": "Write a page that shows what a model has learned.",
 }
 EXIT_FAILED = 1
-EXIT_INTERRUPTED = 130
-"""What shells report for Ctrl-C."""
+EXIT_SIGNALLED = 128
+"""Shells report a signal as this plus its number."""
+EXIT_INTERRUPTED = EXIT_SIGNALLED + signal.SIGINT
 
 
 def build_parser(command: str | None = None) -> argparse.ArgumentParser:
@@ -40,6 +43,8 @@ def build_parser(command: str | None = None) -> argparse.ArgumentParser:
 
 def describe(error: Exception) -> str:
     """Put an error on one line, with no error number."""
+    if isinstance(error, MemoryError):
+        return "ran out of memory"
     text = str(error)
     if isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
@@ -50,13 +55,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     args = build_parser(words[0]).parse_args(words)
     try:
-        return int(args.run(args))
-    except (InputError, OSError) as error:
+        with stopping_on_signals():
+            return int(args.run(args))
+    except (InputError, OSError, MemoryError) as error:
         print(f"steam-cleaner: {describe(error)}", file=sys.stderr)
         return EXIT_FAILED
-    except KeyboardInterrupt:
-        print("steam-cleaner: interrupted", file=sys.stderr)
-        return EXIT_INTERRUPTED
+    except KeyboardInterrupt as stop:
+        number = stop.number if isinstance(stop, Stopped) else signal.SIGINT
+        word = "interrupted" if number == signal.SIGINT else "terminated"
+        print(f"steam-cleaner: {word}", file=sys.stderr)
+        return EXIT_SIGNALLED + number
 
 
 if __name__ == "__main__":

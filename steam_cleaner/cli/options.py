@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from steam_cleaner.core.parameters import Parameters, specs
-from steam_cleaner.logs.log import COLUMN_ROLES, DATE_ORDERS, UNITS, ReadOptions
+from steam_cleaner.logs.log import AID_TOPICS, COLUMN_ROLES, DATE_ORDERS, UNITS, ReadOptions
 
 
 def add_parameter_options(
@@ -39,7 +39,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         "--receiver",
         type=int,
         metavar="N",
-        help="The receiver to read, counted from 0, in an autopilot's log that has several.",
+        help="The receiver to read, counted from 0, in a log that has several.",
     )
     group.add_argument(
         "--system", type=int, metavar="ID", help="The vehicle to read, in a tlog that has several."
@@ -50,6 +50,15 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         metavar="HZ",
         help="Fixes per second, in a log with no usable times. Default: 1.",
     )
+    group.add_argument(
+        "--no-aids",
+        dest="aids",
+        action="store_false",
+        help="Ignore the log's velocity, barometer and odometry.",
+    )
+    for aid, meaning in AID_TOPICS.items():
+        text = f"In a bag, the topic of {meaning}, or none."
+        group.add_argument(f"--{aid}-topic", metavar="NAME", help=text)
     group = parser.add_argument_group("reading CSV")
     for role, meaning in COLUMN_ROLES.items():
         text = f"The column that holds {meaning}."

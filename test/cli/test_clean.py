@@ -23,12 +23,12 @@ COLUMNS = "time lat lon alt status action reason sigma sigma_alt raw_lat raw_lon
 
 def write_log(name, count=100):
     rows = [
-        f"{i / 5},{47 + i * 2e-5 + 5e-4 * (i == SPIKE)},{8 + i * 1e-5},400" for i in range(count)
+        f"{i / 5},{47 + i * 2e-5 + 5e-4 * (i == SPIKE)},{8 + i * 1e-5},400,0" for i in range(count)
     ]
-    rows[DROPOUT] = f"{DROPOUT / 5},,,"
+    rows[DROPOUT] = f"{DROPOUT / 5},,,,"
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n".join(["time,lat,lon,alt", *rows, ""]))
+    path.write_text("\n".join(["time,lat,lon,alt,status", *rows, ""]))
     return path
 
 
@@ -70,6 +70,40 @@ def test_writes_beside_the_input_what_the_python_api_gives(log, capsys):
 def test_parameters_are_options(options, actions):
     assert main(["clean", "flight.csv", "-o", "out.csv", *options]) == 0
     assert [rows_of("out.csv")[at]["action"] for at in (SPIKE, DROPOUT)] == actions
+
+
+def test_a_note_on_stamps_gives_the_count_and_the_first_time(log, capsys):
+    lines = log.read_text().splitlines()
+    for at in (31, 51):
+        lines[at], lines[at + 1] = lines[at + 1], lines[at]
+    log.write_text("\n".join(lines) + "\n")
+    assert main(["clean", "flight.csv"]) == 0
+    note = "2 fixes are stamped earlier than the one before. The first is fix 32, at time 6.000."
+    assert note in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("options", "kinds"), [([], 3), (["--no-aids"], 1)])
+def test_aids_reach_the_cleaner_and_are_named(capsys, monkeypatch, options, kinds):
+    rows = [f"{i},47,8,0.1,0,5" for i in range(5)]
+    Path("aided.csv").write_text("\n".join(["time,lat,lon,vel_east,vel_north,baro_alt", *rows]))
+    heard, run = [], Cleaner.run
+    monkeypatch.setattr(Cleaner, "run", lambda self, items: heard.extend(items) or run(self, heard))
+    assert main(["clean", "aided.csv", *options]) == 0
+    assert (len(heard), len(set(map(type, heard)))) == (5 * kinds, kinds)
+    line = "Aids used: velocity from vel_east, vel_north; barometer from baro_alt."
+    assert (line in capsys.readouterr().err) == (not options)
+
+
+def test_other_columns_are_carried_through_as_text():
+    notes = ["=1+1", "@x", "-2+3", "-2.5", 'a "b", c', "two\nlines", "Zürich"]
+    with Path("noted.csv").open("w", encoding="utf-8", newline="") as file:
+        rows = [(at, 47, 8, note, at) for at, note in enumerate(notes)]
+        csv.writer(file).writerows([("time", "lat", "lon", "=note", "reason"), *rows])
+    assert main(["clean", "noted.csv", "--keep-columns"]) == 0
+    with Path("noted_clean.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert list(rows[0]) == [*COLUMNS.split(), "'=note", "input_reason"]
+    assert [row["'=note"] for row in rows] == ["'=1+1", "'@x", "'-2+3", *notes[3:]]
 
 
 def test_assumptions_are_said(capsys):
@@ -125,7 +159,8 @@ def test_report(words, page):
         ("flight.csv -fo keep --format bag", "holds other files"),
         ("flight.csv bag -o one.csv", "need a folder"),
         ("flight.csv bag --report one.html", "cannot share"),
-        ("flight.csv -o a.kml", "not a known format"),
+        ("flight.csv -o a.shp", "not a known format"),
+        ("flight.csv -o a.kml --keep-columns", "needs CSV output"),
         ("flight.csv -o a.bag", "ROS 1 bags are not written"),
         ("flight.csv -o a.gpx --format csv", "does not fit"),
         ("flight.csv -o old.csv/a.csv", "cannot write"),
@@ -163,7 +198,9 @@ def test_many_logs_with_namesakes_and_a_bad_one():
         assert written == ["a_x.csv", "b_x.csv", "y_csv.csv", "y_log.csv"]
 
 
-@pytest.mark.parametrize("options", ["-o a.csv", "-o a.gpx", "-o a.mcap", "--format bag"])
+@pytest.mark.parametrize(
+    "options", ["-o a.csv", "-o a.gpx", "-o a.kml", "-o a.mcap", "--format bag"]
+)
 def test_no_room_to_write_is_one_line_and_leaves_nothing(options):
     done = subprocess.run(
         [*COMMAND, "flight.csv", *options.split()],
@@ -179,27 +216,60 @@ def test_no_room_to_write_is_one_line_and_leaves_nothing(options):
     assert [path.name for path in Path().iterdir()] == ["flight.csv"]
 
 
-def test_ctrl_c_leaves_only_whole_files():
-    write_log("logs/a.csv")
-    for name in "bcdef":
-        write_log(f"logs/{name}.csv", 100_000)
-    words = [*COMMAND, "logs", "-o", "out", "-j", "2"]
+@pytest.mark.parametrize(
+    ("logs", "send", "number", "word"),
+    [
+        ("logs", os.killpg, signal.SIGINT, "interrupted"),
+        ("logs", os.kill, signal.SIGTERM, "terminated"),
+        ("logs", os.killpg, signal.SIGTERM, "terminated"),
+        ("logs/a.csv", os.kill, signal.SIGTERM, "terminated"),
+    ],
+)
+def test_a_signal_leaves_no_worker_and_no_temporary_file(logs, send, number, word):
+    for name in "abcd":
+        write_log(f"logs/{name}.csv", 20_000)
+    words = [*COMMAND, logs, "-o", "out/", "-j", "2", "--format", "gpx"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
-        while run.poll() is None and not Path("out/a.csv").exists():
-            time.sleep(0.01)
-        os.killpg(run.pid, signal.SIGINT)
-        assert run.communicate(timeout=60)[1] == "steam-cleaner: interrupted\n"
-    assert run.returncode == 130
-    assert {len(rows_of(path)) for path in Path("out").iterdir()} <= {100, 100_000}
+        while run.poll() is None and not list(Path("out").glob(".writing-*")):
+            time.sleep(0.002)
+        send(run.pid, number)
+        assert run.communicate(timeout=60)[1] == f"steam-cleaner: {word}\n"
+    assert run.returncode == 128 + number
+    assert all(path.read_text().endswith("</gpx>") for path in Path("out").iterdir())
+    with pytest.raises(ProcessLookupError):
+        os.killpg(run.pid, 0)
+
+
+def test_running_out_of_memory_says_so():
+    write_log("long.csv", 400_000)
+    script = (
+        "import resource, sys; from steam_cleaner.cli.main import main;"
+        "main(['clean', 'flight.csv']);"
+        "held = int(open('/proc/self/statm').read().split()[0]) * resource.getpagesize();"
+        "resource.setrlimit(resource.RLIMIT_AS, (held + 40_000_000,) * 2);"
+        "sys.exit(main(['clean', 'long.csv']))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("steam-cleaner: long.csv: ran out of memory")
 
 
 @pytest.mark.parametrize(
     ("words", "advice"),
-    [("flight.csv", None), ("flight.csv --report", ".[report]"), ("a.ulg", ".[logs]")],
+    [
+        ("flight.csv", None),
+        ("flight.csv -o a.geojson", None),
+        ("flight.csv --report", ".[report]"),
+        ("a.ulg", ".[logs]"),
+    ],
 )
 def test_with_no_extras_plain_csv_works_and_the_rest_says_what_to_install(words, advice):
     Path("a.ulg").write_bytes(b"ULog\x01\x12\x35\x01")
     absent = ["gpxpy", "pandas", "plotly", "pymavlink", "pynmea2", "pyulog", "rclpy", "rosbags"]
+    absent += ["mcap", "pyubx2"]
     script = (
         f"import sys; sys.modules.update(dict.fromkeys({absent}));"
         "from steam_cleaner.cli.main import main; sys.exit(main())"
