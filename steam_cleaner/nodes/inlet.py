@@ -70,7 +70,7 @@ class Inlet:
         self.type_name = type_name
 
     def follow_publisher(self) -> None:
-        publishers = self._node.get_publishers_info_by_topic(self.topic_name)
+        publishers = self._node.get_publishers_info_by_topic(self._topic)
         offered = {publisher.topic_type for publisher in publishers}
         if offered == self._offered:
             return

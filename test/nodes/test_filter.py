@@ -1,5 +1,5 @@
 from steam_cleaner.core.verdict import Verdict
-from steam_cleaner.messages import read_fix
+from steam_cleaner.messages import WARN, read_fix
 from steam_cleaner.nodes.topics import from_array
 
 
@@ -51,3 +51,26 @@ def test_monitor_only_switches_the_whole_chain_in_flight(rig, receiver):
 
     assert rig.set_parameter("filter_node", "monitor_only", False).successful
     assert receiver.off_track_m(send([receiver.spike()])[0]) < 5
+
+
+def test_a_plain_limit_can_be_set_in_flight(rig, receiver):
+    rig.add("filter")
+    send = rig.connect("filter_node", sink="fix/flagged")
+    assert {message.status.status for message in send(receiver.cruise(5))} == {2}
+
+    assert rig.set_parameter("filter_node", "max_eph", 0.5).successful
+
+    assert {message.status.status for message in send(receiver.cruise(5))} == {-1}
+
+
+def test_an_aid_of_the_wrong_type_is_named_and_does_no_harm(rig, receiver):
+    rig.add("filter", "predictor", "diagnostics")
+    health = rig.watch_diagnostics()
+    send = rig.connect()
+    rig.driver("aid/pressure")
+
+    rig.wait_for(lambda: health and health["aids"].level == WARN)
+
+    assert "should carry sensor_msgs/msg/FluidPressure" in health["aids"].message
+    messages = receiver.cruise(5)
+    assert send(messages) == messages

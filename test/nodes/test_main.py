@@ -114,6 +114,7 @@ def test_a_killed_predictor_is_missed_and_its_successor_passes_no_flagged_fix(ri
 def test_the_flight_code_imports_no_other_library():
     script = (
         "import sys, rclpy.node, sensor_msgs.msg, diagnostic_msgs.msg, numpy\n"
+        "import yaml  # Part of every ROS 2. From Iron on, rclpy imports it too.\n"
         "before = {name.partition('.')[0] for name in sys.modules}\n"
         "from steam_cleaner.nodes import diagnostics, filter, main, predictor\n"
         "from steam_cleaner import Cleaner\n"

@@ -71,3 +71,43 @@ def test_alone_it_bridges_dropouts_from_a_best_effort_driver(rig, receiver):
     assert passed == good
     assert bridged.status.status == 0
     assert receiver.off_track_m(bridged) < 5
+
+
+def test_alone_it_repairs_a_missing_altitude_and_an_invalid_position(rig, receiver):
+    rig.add("predictor")
+    send = rig.connect("predictor_node", source="fix/flagged", reliable=True)
+    good, flat, invalid = receiver.cruise(), receiver.fix(), receiver.fix()
+    flat.altitude = invalid.longitude = math.nan
+
+    *passed, raised, placed = send([*good, flat, invalid])
+
+    assert passed == good
+    assert (raised.latitude, raised.longitude) == (flat.latitude, flat.longitude)
+    assert raised.altitude == pytest.approx(500, abs=1)
+    assert receiver.off_track_m(placed) < 5
+
+
+def test_a_repair_of_the_altitude_leaves_the_horizontal_covariance(rig, receiver):
+    rig.add("filter", "predictor")
+    good, high = receiver.cruise(), receiver.fix()
+    high.altitude += 48
+
+    repair = rig.connect()([*good, high])[-1]
+
+    assert repair.altitude == pytest.approx(500, abs=1)
+    assert repair.position_covariance[:8].tolist() == high.position_covariance[:8].tolist()
+
+
+def test_in_a_chain_its_own_parameter_decides_whether_a_dropout_is_bridged(rig, receiver):
+    rig.add("filter", "predictor")
+    send = rig.connect()
+
+    for bridge in (False, True):
+        assert rig.set_parameter("predictor_node", "bridge_dropouts", bridge).successful
+        good, dropout = receiver.cruise(), receiver.spike()
+        dropout.status.status = -1
+        clean = send([*good, dropout])[-1]
+
+        assert clean.status.status == (0 if bridge else -1)
+        assert receiver.off_track_m(clean) == pytest.approx(0 if bridge else 50, abs=2)
+        assert clean.position_covariance_type == dropout.position_covariance_type
