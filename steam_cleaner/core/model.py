@@ -1,13 +1,14 @@
 """A trained model and its folder: `model.json` (format and card) and `weights.npz` (numbers)."""
 
 import json
+import zlib
 from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -24,6 +25,19 @@ LARGEST_FILE_BYTES = 64_000_000
 DETECTOR_INPUTS = len(features.FEATURE_NAMES)
 DETECTOR_OUTPUTS = 2
 WINDOW_LIMITS = (3, 16)
+
+_LARGEST_VALUE = 1e6  # training leaves none near it, and larger ones would overflow in flight
+# A header can claim an array that fills any memory, and JSON can nest past any stack.
+_DAMAGE = (
+    ValueError,
+    TypeError,
+    AttributeError,
+    EOFError,
+    BadZipFile,
+    zlib.error,
+    MemoryError,
+    RuntimeError,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,17 +82,17 @@ def _shipped() -> Model:
 def _load(folder: Path, label: str) -> Model:
     try:
         header = json.loads(_read(folder / CARD_FILE))
-        if (version := header["format_version"]) > FORMAT_VERSION:
+        if (version := _whole(header, "format_version", 1, 1000)) > FORMAT_VERSION:
             raise InputError(
                 f"model {folder} has format version {version}, and this release reads up to "
                 f"{FORMAT_VERSION}: upgrade steam_cleaner"
             )
         data = _read(folder / WEIGHTS_FILE)
-        digest, window = sha256(data).hexdigest(), int(header["window"])
+        digest, window = sha256(data).hexdigest(), _whole(header, "window", *WINDOW_LIMITS)
         if digest != header["weights_sha256"]:
             raise ValueError(f"{WEIGHTS_FILE} does not match its checksum")
-        if not WINDOW_LIMITS[0] <= window <= WINDOW_LIMITS[1]:
-            raise ValueError(f"window {window} is out of range")
+        if sum(entry.file_size for entry in ZipFile(BytesIO(data)).infolist()) > LARGEST_FILE_BYTES:
+            raise ValueError(f"{WEIGHTS_FILE} unpacks to over {LARGEST_FILE_BYTES // 10**6} MB")
         arrays = dict(np.load(BytesIO(data), allow_pickle=False))
         inputs, outputs = len(forecast.feature_names(window)), forecast.output_size(window)
         stored = len(features.VERSION_1_NAMES) if version == 1 else DETECTOR_INPUTS
@@ -97,8 +111,15 @@ def _load(folder: Path, label: str) -> Model:
         raise InputError(f"model must be a folder that `train` wrote ({cause})") from error
     except KeyError as error:
         raise InputError(f"model {folder} is damaged: {error} is missing") from error
-    except (ValueError, TypeError, EOFError, BadZipFile) as error:
-        raise InputError(f"model {folder} is damaged: {error}") from error
+    except _DAMAGE as error:
+        raise InputError(f"model {folder} is damaged: {' '.join(str(error).split())}") from error
+
+
+def _whole(header: dict[str, Any], name: str, least: int, most: int) -> int:
+    value = header[name]
+    if type(value) is not int or not least <= value <= most:
+        raise ValueError(f"{name} must be a whole number from {least} to {most}")
+    return value
 
 
 def _read(path: Path) -> bytes:
@@ -109,9 +130,10 @@ def _read(path: Path) -> bytes:
 
 def _network(arrays: dict[str, Any], name: str, inputs: int, outputs: int) -> Network:
     def array(part: str, shape: tuple[int, ...]) -> Array:
-        values: Array = arrays[f"{name}_{part}"].astype(np.float32)
-        if values.shape != shape or not np.isfinite(values).all():
-            raise ValueError(f"{name}_{part} has the wrong shape, or is not finite")
+        stored = arrays[f"{name}_{part}"]
+        if stored.shape != shape or not (np.abs(stored) < _LARGEST_VALUE).all():
+            raise ValueError(f"{name}_{part} has the wrong shape, or an absurd value")
+        values: Array = stored.astype(np.float32)
         return values
 
     count = max(1, sum(key.startswith(f"{name}_bias_") for key in arrays))
@@ -121,6 +143,6 @@ def _network(arrays: dict[str, Any], name: str, inputs: int, outputs: int) -> Ne
         for index, size in enumerate(sizes[1:])
     ]
     scale = array("scale", (inputs,))
-    if scale.min() <= 0:
-        raise ValueError(f"{name}_scale is not positive")
+    if scale.min() < 1 / _LARGEST_VALUE:
+        raise ValueError(f"{name}_scale is too small")
     return Network(array("mean", (inputs,)), scale, layers)

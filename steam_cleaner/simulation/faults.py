@@ -25,6 +25,7 @@ _TRAINING_WEIGHTS: dict[Callable[[Stretch], None], float] = {
     shapes.altitude_offset: 1,
     shapes.lag: 0.4,
     shapes.lost_lock: 0.4,
+    shapes.coasting: 0.7,
     shapes.composed: 4,
 }
 _UNSEEN = (shapes.orbit, shapes.sawtooth, shapes.coarse, shapes.skew, shapes.hopping)
@@ -58,9 +59,13 @@ def add_faults(fixes: Sequence[Fix], rng: Generator, kinds: Sequence[str] | None
     return _play(fixes, recording, labels)
 
 
-def add_training_faults(fixes: Sequence[Fix], rng: Generator) -> Damaged:
-    """Add faults with no regular timing: back to back, in storms, and from the first fixes on."""
+def add_training_faults(fixes: Sequence[Fix], rng: Generator, scale: float = 1.0) -> Damaged:
+    """Add faults with no regular timing: back to back, in storms, and from the first fixes on.
+
+    `scale` shrinks the jumps, as for an RTK receiver.
+    """
     recording, labels = _record(fixes), [""] * len(fixes)
+    recording.scale = scale
     weights = np.array(list(_TRAINING_WEIGHTS.values()))
     if chance(rng, 0.5):  # a receiver tends to have its own few troubles
         weights *= rng.gamma(0.4, 1, len(weights)) + 1e-3
@@ -112,10 +117,11 @@ def _damage(recording: Recording, labels: list[str], start: int, kind: str, rng:
 
 def _record(fixes: Sequence[Fix]) -> Recording:
     count = len(fixes)
-    time, lat, lon, eph = np.array([(f.time, f.lat, f.lon, f.eph) for f in fixes]).reshape(-1, 4).T
+    time, lat, lon, alt, eph = np.array([(*fix[:4], fix.eph) for fix in fixes]).reshape(-1, 5).T
     return Recording(
         np.maximum.accumulate(time),
         to_metres(lat, lon, lat[:1], lon[:1]),
+        np.nan_to_num(alt),
         np.zeros(count, complex),
         np.zeros(count),
         eph.copy(),

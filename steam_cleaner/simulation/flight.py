@@ -6,11 +6,13 @@ from numpy.random import Generator
 from steam_cleaner.core.fix import STATUS_FIX, Fix
 from steam_cleaner.core.geodesy import to_degrees
 from steam_cleaner.simulation import receivers
+from steam_cleaner.simulation.manoeuvres import HARD_FLYING, UNSEEN_FLYING
 from steam_cleaner.simulation.signals import chance
 from steam_cleaner.simulation.vehicles import GRID_HZ, VEHICLES
 
 __all__ = ["VEHICLES", "random_rate", "simulate"]
 
+_MOTIONS = VEHICLES | HARD_FLYING | UNSEEN_FLYING
 _VEHICLE_SHARES = (0.39, 0.29, 0.09, 0.06, 0.1, 0.07)
 _RATES_HZ = (1.0, 2.0, 2.5, 4.0, 5.0, 8.0, 10.0, 20.0)
 _RATE_SHARES = (0.27, 0.13, 0.04, 0.04, 0.33, 0.02, 0.13, 0.04)
@@ -28,7 +30,7 @@ def simulate(
     rate: float | None = None,
     tidy: bool = False,
 ) -> list[Fix]:
-    """Fly one of `VEHICLES` for `duration` seconds, with a receiver that ticks at `rate` Hz.
+    """Fly a vehicle or a manoeuvre for `duration` seconds, with a receiver at `rate` Hz.
 
     What is not given is drawn at random. A `tidy` receiver is quiet and evenly stamped.
     """
@@ -42,13 +44,13 @@ def simulate(
         measured, stamps = receivers.sampling(rng, duration, rate, tidy)
 
     grid = np.arange(int(max(measured[-1], 30) * GRID_HZ) + 2) / GRID_HZ
-    velocity, climb = VEHICLES[vehicle](rng, len(grid))
+    velocity, climb = _MOTIONS[vehicle](rng, len(grid))
     error, vertical_error, error_m = receivers.errors(rng, len(measured), rate, tidy)
     if vehicle == "scripted" or (vehicle == "ground" and not tidy and chance(rng, 0.4)):
         error, vertical_error, error_m = receivers.plain_errors(rng, len(measured))
     position = np.interp(measured, grid, np.cumsum(velocity) / GRID_HZ) + error
     height = np.interp(measured, grid, np.cumsum(climb) / GRID_HZ) + vertical_error
-    if not tidy and chance(rng, 0.1):
+    if not tidy and chance(rng, 0.1 if vehicle in VEHICLES else 0.4):
         moving = np.interp(measured, grid, np.abs(velocity)) > _HOLD_SPEED_MPS
         latest = np.maximum.accumulate(np.arange(len(moving)) * moving)
         position, height = position[latest], height[latest] if chance(rng, 0.5) else height

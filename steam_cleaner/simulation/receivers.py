@@ -1,8 +1,11 @@
 """The untidy habits of sound receivers and their drivers. None of this is a fault."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.random import Generator
 
+from steam_cleaner.core.fix import Fix
 from steam_cleaner.simulation.signals import (
     Plane,
     Real,
@@ -116,6 +119,16 @@ def rounded(rng: Generator, lat: Real, lon: Real, alt: Real, tidy: bool) -> tupl
     else:
         lat, lon = (np.round(values / grain_deg) * grain_deg for values in (lat, lon))
     return lat, lon, np.round(alt / grain_m) * grain_m
+
+
+def on_grid(fixes: Sequence[Fix], grid_m: float) -> list[Fix]:
+    """Cut coordinates to a coarse grid, and altitudes to whole metres, as a terse format does."""
+    steps = np.array([grid_m / 111_000, grid_m / 111_000, 1.0])
+    rows = np.round(np.array([fix[1:4] for fix in fixes]) / steps) * steps
+    return [
+        fix._replace(lat=lat, lon=lon, alt=alt)
+        for fix, (lat, lon, alt) in zip(fixes, rows.tolist(), strict=True)
+    ]
 
 
 def stated_accuracy(rng: Generator, count: int, rate_hz: float, error_m: float) -> Real:

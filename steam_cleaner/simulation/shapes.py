@@ -24,6 +24,7 @@ class Recording:
     time: Real
     position: Plane
     """True, in metres."""
+    altitude: Real
     error: Plane
     altitude_error: Real
     eph: Real
@@ -34,6 +35,8 @@ class Recording:
     alt_from: NDArray[np.int64]
     usual_size_m: float = 0.0
     """If set, faults are all of about this size, as they are among the same buildings."""
+    scale: float = 1.0
+    """Multiplies the size of each jump."""
 
 
 class Stretch:
@@ -56,7 +59,8 @@ class Stretch:
     def size_m(self) -> float:
         if self.recording.usual_size_m:
             return self.recording.usual_size_m * float(self.rng.lognormal(0, 0.8))
-        return log_uniform(self.rng, 2, 2000 if chance(self.rng, 0.25) else 150)
+        size_m = log_uniform(self.rng, 2, 2000 if chance(self.rng, 0.25) else 150)
+        return self.recording.scale * size_m
 
     def displace(self, error: Plane | Real | complex, with_altitude: float = 0.4) -> None:
         """Add a horizontal error. Bad ranges often throw the altitude, and sometimes it shows."""
@@ -70,6 +74,7 @@ class Stretch:
 
     def wander(self, age_s: Real) -> Plane:
         steps = plane_noise(self.rng, len(age_s)) * np.sqrt(np.abs(np.diff(age_s, prepend=0)))
+        steps *= self.recording.scale
         return np.cumsum(steps) * log_uniform(self.rng, 0.04, 0.6) * chance(self.rng, 0.85)
 
     def hold(self, *columns: NDArray[np.int64]) -> None:
@@ -176,6 +181,22 @@ def lost_lock(at: Stretch) -> None:
     fading = np.exp(-((age_s * at.rng.uniform(0.8, 3) / age_s[-1]) ** 2))
     guess = true[start - 1] + velocity * np.cumsum(fading * np.diff(age_s, prepend=0))
     at.displace(guess - true[at.rows], 0.1)
+
+
+def coasting(at: Stretch) -> None:
+    """The receiver loses the sky, carries on in a straight line, and then finds itself."""
+    at.lasts(2, 12)
+    recording, rows, rng = at.recording, at.rows, at.rng
+    last, time = rows.start - 1, recording.time
+    before = max(last - int(rng.integers(1, 4)), 0)
+    progress = (time[rows] - time[last]) / max(time[last] - time[before], 1e-3)
+    grain_m = 0.011 if chance(rng, 0.5) else 1e-4
+    true, height = recording.position, recording.altitude
+    guess = true[last] + (true[last] - true[before]) * progress
+    recording.error[rows] += np.round(guess / grain_m) * grain_m - true[rows]
+    if chance(rng, 0.7):
+        guess = height[last] + (height[last] - height[before]) * progress
+        recording.altitude_error[rows] += guess - height[rows]
 
 
 def lag(at: Stretch) -> None:

@@ -6,7 +6,6 @@ network would be shown, and works out from the sound flight what the right answe
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from numpy.random import Generator
 
 from steam_cleaner.core import forecast
 from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.detection.detector import can_repair, doubted
 from steam_cleaner.core.detection.inputs import describe
 from steam_cleaner.core.detection.suspect import Suspect
 from steam_cleaner.core.features import FEATURE_NAMES
@@ -23,20 +21,16 @@ from steam_cleaner.core.geodesy import Frame
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.motion.predictor import LONGEST_HORIZON_S
 from steam_cleaner.core.network import Array
-from steam_cleaner.core.verdict import Finding
 from steam_cleaner.training.flights import Pair
+from steam_cleaner.training.labels import (
+    DETECTOR_TARGETS,
+    LONGEST_REGRET_S,
+    Truth,
+    is_routine,
+    label,
+)
 
-DETECTOR_TARGETS = ("bad", "bad_weight", "moving", "moving_weight")
 PREDICTOR_TARGETS = ("along", "cross")
-
-# What a verdict is worth, in metres of error.
-_NO_ERROR_M = 0.01
-_HARM_M = 2.0  # for moving a sound fix, on top of the error that it causes
-_FALSE_START_M = 50.0  # for doing so in a stream where nothing at all was wrong
-_LARGEST_STAKE_M = 60.0  # larger errors are easy, and must not drown the hard small ones
-_ONSET_FIXES = 2.0  # an episode's first verdict counts extra, because belief is not taken back
-_STAKE_POWER = 0.6  # tempers the weights, or a few flights would teach everything
-_STEP_TOLERANCE_M = 0.7  # times the root of the seconds: a step this wrong is still usable
 
 # How the flights are flown, so that the network meets the aftermath of mistakes.
 _SURE = 5.0  # log odds
@@ -93,62 +87,32 @@ class Teacher:
             self._row_at[measurement.time_s] = row
 
     def _opinion(self, suspect: Suspect) -> tuple[float, float]:
-        features, labels = describe(suspect), self._labels(suspect)
+        features, labels = (
+            describe(suspect),
+            label(suspect, self._truth(suspect), self.cleaner.parameters),
+        )
         self.rows.append(features + labels)
         if self._decides:
-            slips = self._rng.random(2) < (0 if _is_routine(suspect) else _TEACHER_SLIPS)
+            slips = self._rng.random(2) < (0 if is_routine(suspect) else _TEACHER_SLIPS)
             bad, moving = _SURE * np.where(np.array(labels[::2]) != slips, 1, -1)
             return bad, moving
         bad, moving = self._model.detector(features).tolist()
         return bad + self._stubbornness * (suspect.mahalanobis > _CLEAR_JUMP_SIGMAS), moving
 
-    def _true(self, suspect: Suspect, row: int) -> complex:
-        return _position(
-            self._pair.sound[row], self.cleaner.receiver.intake.frame, suspect.is_altitude
-        )
+    def _truth(self, suspect: Suspect) -> Truth:
+        frame, (sound, damaged) = self.cleaner.receiver.intake.frame, self._pair
+        row, is_altitude = len(self.times_s), suspect.is_altitude
 
-    def _labels(self, suspect: Suspect) -> list[float]:
-        track, seen, outlook, row = suspect.track, suspect.seen, suspect.outlook, len(self.times_s)
-        true = self._true(suspect, row)
-        raw_error_m = abs(seen.position - true)
+        def true_at(time_s: float) -> complex:
+            return _position(sound[self._row_at.get(time_s, row - 1)], frame, is_altitude)
 
-        # The step is usable if it is nearer the true step than the forecast is.
-        tentative = outlook.continued(believed=raw_error_m < suspect.size_m / 2)
-        since_s = tentative.time_s if tentative else track.history.times[-1]
-        innovation, _ = outlook.step_innovation(tentative)
-        true_step = true - self._true(suspect, self._row_at.get(since_s, row - 1))
-        step_error = (
-            seen.position - (tentative.position if tentative else track.history.link) - true_step
-        )
-        step_s = abs(seen.measurement.time_s - since_s)
-        tolerance_m = 0 if seen.stale else _STEP_TOLERANCE_M * sqrt(step_s)
-        margin_m = abs(step_error - innovation) + tolerance_m - abs(step_error)
-        moving = margin_m >= 0
-
-        gain_m = raw_error_m - abs(self._repair(suspect, moving) - true)
-        stake_m = min(abs(gain_m), _LARGEST_STAKE_M)
-        if track.episode is None:
-            stake_m *= _ONSET_FIXES
-        elif _is_routine(suspect):  # the same question, asked at every fix
-            stake_m *= sqrt(min(2 * seen.measurement.period_s, 1.0))
-        if raw_error_m < _NO_ERROR_M:
-            unprovoked = track.episode is None and abs(step_error) < _NO_ERROR_M
-            stake_m += _FALSE_START_M if unprovoked else _HARM_M
-        weights = (stake_m + 0.2) ** _STAKE_POWER, min(hypot(margin_m, 0.5), 4.0) / 2
-        return [gain_m > 0, weights[0], moving, weights[1]]
-
-    def _repair(self, suspect: Suspect, moving: bool) -> complex:
-        """Where the user would be, were the fix not believed."""
-        finding, stamp_s = doubted(suspect, moving), suspect.measurement.stamp_s
-        if not can_repair(suspect.track, stamp_s, finding, self.cleaner.parameters):
-            return suspect.outlook.last
-        axis = suspect.fresh_axis if finding is Finding.TORN else 0j
-        return suspect.outlook.estimate(finding, axis).position
-
-
-def _is_routine(suspect: Suspect) -> bool:
-    track = suspect.track
-    return track.episode is not None and suspect.seen.test_ratio < 1 and track.tentative is None
+        end, axes = row, slice(3, 4) if is_altitude else slice(1, 3)
+        while end + 1 < len(sound) and damaged[end + 1][axes] != sound[end + 1][axes]:
+            end += 1
+            if sound[end].time - sound[row].time > LONGEST_REGRET_S:
+                break
+        lasts_s = sound[end].time - sound[row].time + suspect.measurement.period_s
+        return Truth(_position(sound[row], frame, is_altitude), true_at, lasts_s)
 
 
 def detector_samples(pair: Pair, model: Model, rng: Generator, taught: bool) -> Samples:
@@ -171,7 +135,12 @@ def predictor_samples(
             receiver, is_altitude = teacher.cleaner.receiver, rng.random() < _ALTITUDE_SHARE
             history = (receiver.vertical if is_altitude else receiver.horizontal).history
             now = receiver.measurement
-            if now and history.ready and history.times[-1] == now.time_s:
+            if (
+                now
+                and now.fix is pair.damaged[row]
+                and history.ready
+                and history.times[-1] == now.time_s
+            ):
                 window = history.window(model.window, now.period_s, now.jitter)
                 windows.append((row, window, receiver.intake.frame, is_altitude))
 
@@ -182,7 +151,7 @@ def predictor_samples(
         near_s = 0.0 if rng.random() < 0.7 else rng.random()
         far_s = rng.random() * (LONGEST_HORIZON_S if long else _USUAL_HORIZON_S)
         for wanted_s in (near_s, far_s):
-            ahead = bisect_left(times_s, times_s[row] + wanted_s, row + 1)
+            ahead = bisect_left(times_s, times_s[row] + wanted_s + 1e-9, row + 1)
             horizon_s = times_s[ahead] - times_s[row] if ahead < len(times_s) else 0.0
             if 0 < horizon_s <= LONGEST_HORIZON_S:
                 displacement = _position(pair.sound[ahead], frame, is_altitude) - origin

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from math import ceil, inf
+from platform import python_version
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from steam_cleaner.core import forecast
 from steam_cleaner.core.model import DETECTOR_INPUTS, DETECTOR_OUTPUTS, Model
 from steam_cleaner.core.network import Network
 from steam_cleaner.training import networks
+from steam_cleaner.training.provenance import commit
 from steam_cleaner.training.recording import Samples, detector_samples, predictor_samples
 from steam_cleaner.training.settings import Settings
 from steam_cleaner.training.split import Flights, Split
@@ -75,6 +77,7 @@ class Trainer:
         self._curves: dict[Part, list[dict[str, float]]] = {}
         self._losses: dict[Part, dict[str, float]] = {}
         self._flown = 0
+        self._commit = commit()
         self.finished = False
 
     @property
@@ -84,11 +87,16 @@ class Trainer:
             return None
         card: dict[str, Any] = {
             "data": {"simulated_or_logged_flights": self._flown, **self._split.sources},
+            "commit": self._commit,
             "started_from": self._start_name,
             "finished": self.finished,
             "seed": self._settings.seed,
             "settings": asdict(self._settings),
-            "versions": {"steam_cleaner": __version__, "numpy": np.__version__}
+            "versions": {
+                "steam_cleaner": __version__,
+                "python": python_version(),
+                "numpy": np.__version__,
+            }
             | networks.versions(),
             "losses": self._losses,
             "curves": self._curves,

@@ -1,7 +1,9 @@
 import json
 import shutil
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
@@ -28,6 +30,20 @@ def edit_weights(folder, **changes):
     edit_header(folder, weights_sha256=sha256(path.read_bytes()).hexdigest())
 
 
+def add_member(folder, content):
+    path = folder / "weights.npz"
+    with ZipFile(path, "a", ZIP_DEFLATED) as archive:
+        archive.writestr("extra.npy", content)
+    edit_header(folder, weights_sha256=sha256(path.read_bytes()).hexdigest())
+
+
+def header_of_a_petabyte():
+    header = BytesIO()
+    description = {"descr": "|u1", "fortran_order": False, "shape": (10**15,)}
+    np.lib.format.write_array_header_1_0(header, description)
+    return header.getvalue()
+
+
 def test_a_saved_model_loads_whole(tmp_path):
     shipped = load_model()
     save_model(shipped, tmp_path)
@@ -51,6 +67,13 @@ def test_a_saved_model_loads_whole(tmp_path):
         (lambda folder: (folder / "weights.npz").unlink(), "weights.npz"),
         (lambda folder: edit_weights(folder, detector_bias_0=np.array([np.nan])), "damaged"),
         (lambda folder: edit_weights(folder, detector_mean=np.array([print])), "pickle"),
+        (lambda folder: edit_header(folder, format_version=-1), "format_version"),
+        (lambda folder: edit_header(folder, window=float("inf")), "window"),
+        (lambda folder: edit_header(folder, window=10**12), "window"),
+        (lambda folder: (folder / "model.json").write_text("[" * 10**6), "damaged"),
+        (lambda folder: edit_weights(folder, detector_bias_2=np.full(2, 1e30)), "absurd"),
+        (lambda folder: add_member(folder, bytes(65_000_000)), "unpacks to over 64 MB"),
+        (lambda folder: add_member(folder, header_of_a_petabyte()), "damaged"),
         (shutil.rmtree, "must be a folder"),
     ],
 )

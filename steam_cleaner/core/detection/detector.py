@@ -1,7 +1,7 @@
 """The decision on a measurement: the network's opinion, inside the physical and time limits."""
 
 from collections.abc import Callable
-from math import exp, sqrt
+from math import sqrt, tanh
 
 from steam_cleaner.core.decision import BELIEVED, Ruling
 from steam_cleaner.core.detection import limits
@@ -40,11 +40,12 @@ def network_opinion(network: Network) -> Opinion:
 def can_repair(track: Track, stamp_s: float, finding: Finding, parameters: Parameters) -> bool:
     """Whether a repair for this finding is possible, and inside the time limits."""
     stamp_s -= _ROUNDING_S
+    blind_s = stamp_s - max(track.linked_s, track.believed_s)
     return (
         track.history.ready
         and finding is not Finding.TOO_POOR
         and stamp_s - track.believed_s <= parameters.max_repair_duration
-        and (finding is Finding.OFFSET or stamp_s - track.linked_s <= parameters.max_blind_duration)
+        and (finding is Finding.OFFSET or blind_s <= parameters.max_blind_duration)
     )
 
 
@@ -78,58 +79,27 @@ class Detector:
             return BELIEVED  # it completes a torn fix
         if track.state is State.FROZEN and measurement.repeats and not track.is_altitude:
             return self._frozen(seen, parameters)
-        overdue = (
-            measurement.stamp_s - track.believed_s > parameters.max_repair_duration + _ROUNDING_S
-        )
-        steady = track.state is State.OFFSET and seen.test_ratio < 1 and not seen.stale
-        if steady and measurement.stamp_s < self._sure_until_s and not overdue:
+        sure = measurement.stamp_s < self._sure_until_s and _is_steady(track, seen)
+        if sure and not self._overdue(seen, parameters):
             return self.flag(seen, Finding.OFFSET, parameters, 1.0, self._chance_wrong)
-
         self._sure_until_s = 0.0
+
         suspect = Suspect(track, seen, (self._other, other), self._intake)
         if limits.stopped_dead(suspect):
             return self._frozen(seen, parameters)
-        undisputed = not (track.episode or track.tentative)
-        usual = suspect.mahalanobis < limits.LEAST_SIGMAS
         too_fast = limits.too_fast(track, seen, suspect.outlook.last, parameters)
-        if undisputed and (suspect.repeats or (usual and not (seen.stale or too_fast))):
+        usual = limits.usual(suspect) and not too_fast
+        if not (track.episode or track.tentative) and (usual or suspect.repeats):
             return BELIEVED
         if track.is_silent(measurement):
             return self._after_silence(suspect, parameters, too_fast)
 
         suspect.looked_back = self._search.around(suspect)
         bad, moving = opinion(suspect)
-        score = 1 / (1 + exp(-max(-30.0, min(bad, 30.0))))
-        if (bad <= 0 or (usual and not (track.episode or seen.stale))) and not too_fast:
-            return _believed(suspect, moving > 0, min(score, 0.5))
-        if not too_fast and any(limit(suspect) for limit in limits.MUST_BELIEVE):
-            return _believed(suspect, moving > 0 or limits.simply_flight(suspect), 0.5)
-        step_too_fast = not track.tentative and limits.too_fast(
-            track, seen, track.history.link, parameters
-        )
-        finding = doubted(suspect, moving > 0 and not step_too_fast)
-        blind = track.is_altitude and not can_repair(
-            track, measurement.stamp_s, finding, parameters
-        )
-        if blind or (
-            overdue and finding is not Finding.TORN
-        ):  # an altitude never costs the position
-            return _believed(suspect, moving > 0, score)
-
-        self._chance_wrong = max(
-            1 - score - _NEGLIGIBLE,
-            _OPEN_QUESTION * limits.may_be_flight(suspect),
-            max(1 - track.held_s / _ESTABLISHED_S, 0.0) ** 2,
-        )
-        if (
-            steady
-            and track.episode
-            and track.episode.steps > 1
-            and min(bad, moving) > _SURE_LOG_ODDS
-        ):
-            self._sure_until_s = measurement.stamp_s + _SURE_FOR_S
-        axis = suspect.fresh_axis if finding is Finding.TORN else 0j
-        return self.flag(seen, finding, parameters, score, self._chance_wrong, axis)
+        if not too_fast and (bad <= 0 or any(limit(suspect) for limit in limits.MUST_BELIEVE)):
+            by_motion = moving > 0 or limits.simply_flight(suspect)
+            return _believed(suspect, by_motion, _chance(min(bad, 0.0)))
+        return self._dispute(suspect, parameters, bad, moving)
 
     def flag(
         self,
@@ -148,9 +118,41 @@ class Detector:
         doubt_m = sqrt(chance_wrong) * abs(estimate.position - seen.position) if chance_wrong else 0
         return Ruling(finding, estimate, doubt_m, score)
 
+    def _overdue(self, seen: Observation, parameters: Parameters) -> bool:
+        disputed_s = seen.measurement.stamp_s - self._track.believed_s
+        return disputed_s - _ROUNDING_S > parameters.max_repair_duration
+
+    def _dispute(
+        self, suspect: Suspect, parameters: Parameters, bad: float, moving: float
+    ) -> Ruling:
+        """Rule against a fresh fix, unless a time limit has passed."""
+        track, seen, stamp_s = self._track, suspect.seen, suspect.measurement.stamp_s
+        score, overdue = _chance(bad), self._overdue(seen, parameters)
+        start = track.tentative.position if track.tentative else track.history.link
+        finding = doubted(
+            suspect, moving > 0 and not limits.too_fast(track, seen, start, parameters)
+        )
+        blind = not can_repair(track, stamp_s, finding, parameters)
+        if track.is_altitude and blind and not overdue and limits.out_of_reach(suspect):
+            return Ruling(finding, suspect.outlook.estimate(finding), 0.0, score)
+        if overdue or (track.is_altitude and blind):  # a doubtful altitude never costs the position
+            return _believed(suspect, moving > 0, score)
+
+        self._chance_wrong = max(
+            1 - score - _NEGLIGIBLE,
+            _OPEN_QUESTION * limits.may_be_flight(suspect),
+            max(1 - track.held_s / _ESTABLISHED_S, 0.0) ** 2,
+        )
+        settled = track.episode is not None and track.episode.steps > 1 and _is_steady(track, seen)
+        if settled and min(bad, moving) > _SURE_LOG_ODDS:
+            self._sure_until_s = stamp_s + _SURE_FOR_S
+        axis = suspect.fresh_axis if finding is Finding.TORN else 0j
+        return self.flag(seen, finding, parameters, score, self._chance_wrong, axis)
+
     def _frozen(self, seen: Observation, parameters: Parameters) -> Ruling:
-        # From a driver that sends fixes again, the repeat may be a good fix with a wrong stamp.
-        chance_wrong = _OPEN_QUESTION * self._intake.republishing.habitual
+        # The repeat may be a good fix that the driver has sent again, with a wrong stamp.
+        sent_again = seen.measurement.repeats == 1 or self._intake.republishing.habitual
+        chance_wrong = _OPEN_QUESTION * sent_again
         ruling = self.flag(seen, Finding.FROZEN, parameters, 1.0, chance_wrong)
         speed_mps = abs(self._track.history.mean_velocity(-1))
         if ruling.estimate or speed_mps >= limits.CRUISE_SPEED_MPS:
@@ -167,12 +169,24 @@ class Detector:
         return _believed(suspect, suspect.mahalanobis < 2 * _AGREEMENT_SIGMAS, 0.0)
 
 
+def _chance(log_odds: float) -> float:
+    return (1 + tanh(log_odds / 2)) / 2
+
+
+def _is_steady(track: Track, seen: Observation) -> bool:
+    """Whether this is one more plain step of an offset."""
+    return track.state is State.OFFSET and seen.test_ratio < 1 and not seen.stale
+
+
 def _believed(suspect: Suspect, moving: bool, score: float) -> Ruling:
     """Name a fix that is believed. If our output jumps to it, that is a re-anchoring."""
     episode, size_m = suspect.track.episode, suspect.size_m
-    disputed = episode is not None and episode.jumps > 0
-    notable = size_m > suspect.seen.floor_m if disputed else not moving and size_m > _NOTABLE_JUMP_M
-    if not (notable and suspect.mahalanobis > _AGREEMENT_SIGMAS):
+    far = suspect.mahalanobis > _AGREEMENT_SIGMAS
+    if episode and episode.jumps:
+        notable = far or (moving and _is_steady(suspect.track, suspect.seen))
+    else:
+        notable = far and not moving and size_m > _NOTABLE_JUMP_M
+    if not notable or limits.too_small(suspect):
         return Ruling(Finding.GOOD if moving else Finding.RETURNED, None, 0.0, score)
     doubt_m = 0.0 if limits.accuracy_improved(suspect) or limits.only_coarse(suspect) else size_m
     return Ruling(

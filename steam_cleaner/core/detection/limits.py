@@ -12,11 +12,10 @@ from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.core.tracking.observation import Observation
 from steam_cleaner.core.tracking.track import LONGEST_SILENCE_S, Track
 
-LEAST_SIGMAS = 3.0
-"""An innovation inside this Mahalanobis distance is no reason to start doubting the receiver."""
 CRUISE_SPEED_MPS = 3.0
 """A slower vehicle may really have stopped dead, so its repeated position is never rejected."""
 
+_LEAST_SIGMAS = 3.0  # anything nearer is noise
 _HARDEST_MPS2 = 120.0  # a catapult or a net, for a fraction of a second
 _HARDEST_MPS = 50.0  # the most that it changes the velocity from one fix to the next
 _SUSTAINED_MPS2 = 40.0  # a racer or a booster, for seconds
@@ -48,9 +47,9 @@ def stopped_dead(suspect: Suspect) -> bool:
     alive = not suspect.digits.alt_stale and suspect.other[0].history.ready
     under_way = (
         abs(before)
-        > (CRUISE_SPEED_MPS if alive else _WALKING_MPS) + LEAST_SIGMAS * history.cross_noise_m
+        > (CRUISE_SPEED_MPS if alive else _WALKING_MPS) + _LEAST_SIGMAS * history.cross_noise_m
     )
-    return under_way and not braked and suspect.missed_steps(before) > LEAST_SIGMAS
+    return under_way and not braked and suspect.missed_steps(before) > _LEAST_SIGMAS
 
 
 def out_of_reach(suspect: Suspect) -> bool:
@@ -65,7 +64,10 @@ def too_fast(track: Track, seen: Observation, start: complex, parameters: Parame
     limit_mps = parameters.max_climb if track.is_altitude else parameters.max_speed
     if not (limit_mps and track.history.ready):
         return False
-    return abs(seen.position - start) - seen.floor_m > limit_mps * track.outlook(seen).horizon_s
+    step, span_s = seen.position - start, track.outlook(seen).horizon_s
+    # Over the last second too, since at a high rate one step is small beside the floor.
+    longer = step + track.history.mean_velocity(-1)
+    return max(abs(step), abs(longer) - limit_mps) - seen.floor_m > limit_mps * span_s
 
 
 def too_far_for_a_late_fix(track: Track, measurement: Measurement) -> bool:
@@ -78,21 +80,29 @@ def too_far_for_a_late_fix(track: Track, measurement: Measurement) -> bool:
     return abs(measurement.position - history.points[-1] - track.shift) > reach_m
 
 
+def usual(suspect: Suspect) -> bool:
+    """Nothing is in dispute, and the forecast explains the fix, though a straight line did not."""
+    return suspect.mahalanobis < _LEAST_SIGMAS and not (suspect.track.episode or suspect.seen.stale)
+
+
 def too_small(suspect: Suspect) -> bool:
     """Sound receivers make such steps, or the coordinates are no finer."""
     size_m = suspect.size_m
     if size_m < suspect.seen.floor_m:
         return True
-    if size_m > LEAST_SIGMAS * COARSEST_STEP_M:
+    if size_m > _LEAST_SIGMAS * COARSEST_STEP_M:
         return False
     unknown_m = 0.0 if suspect.is_altitude else COARSEST_STEP_M
     return size_m < (2 * abs(suspect.quantisation_m) or unknown_m)
 
 
 def accuracy_improved(suspect: Suspect) -> bool:
-    """The stated accuracy has improved sharply, and the old figure covers the jump."""
-    stated_m, anchor_m = suspect.stated_m, suspect.anchor_stated_m
-    sharply = 0 < _SHARP_IMPROVEMENT * stated_m <= anchor_m
+    """The status or the stated accuracy is much better, and the old figure covers the jump."""
+    stated_m, anchor_m, anchor = suspect.stated_m, suspect.anchor_stated_m, suspect.track.anchor
+    upgraded = (
+        anchor is not None and 0 <= anchor.measurement.fix.status < suspect.measurement.fix.status
+    )
+    sharply = upgraded or 0 < _SHARP_IMPROVEMENT * stated_m <= anchor_m
     return sharply and suspect.size_m <= 2 * _CIRCLE_95 * anchor_m
 
 
@@ -107,7 +117,7 @@ def came_back(suspect: Suspect) -> bool:
     episode = suspect.track.episode
     if episode is None or suspect.seen.stale:
         return False
-    reach_m = suspect.seen.floor_m + LEAST_SIGMAS * suspect.sigma_m
+    reach_m = suspect.seen.floor_m + _LEAST_SIGMAS * suspect.sigma_m
     return suspect.size_m < min(reach_m, _RETURN_SHARE * abs(episode.innovation))
 
 
@@ -153,6 +163,7 @@ def may_be_flight(suspect: Suspect) -> bool:
 
 
 MUST_BELIEVE: tuple[Callable[[Suspect], bool], ...] = (
+    usual,
     unconfirmed_anchor,
     came_back,
     way_back,

@@ -34,7 +34,7 @@ class Clock:
         self.period_s = _ASSUMED_PERIOD_S
         self.jitter = 0.0
         self.miscounted = False
-        """Whether the rate has just turned out far from that at which ticks were counted."""
+        """Whether the time counted so far has just turned out to be far from the truth."""
         self.stuck = False
         """Whether the stamps have stopped, or barely crawl."""
         self.loose = False
@@ -44,6 +44,9 @@ class Clock:
         self._intervals: deque[float] = deque(maxlen=2 * _RECENT)
         self._burst = self._last_burst = 1  # fixes since the last proper interval, and before it
         self._burst_s = 0.0
+        self._fixes = self._crawled = (
+            0  # all that were offered, and those in a row with no interval
+        )
         self._count = self._period_weight = 0
         self._counts_ticks = False
         self._lag_s = 0.0
@@ -56,14 +59,13 @@ class Clock:
         `repeats` says that the fix has the same content as that one.
         """
         interval_s = (fix.time - self._stamp_s) * 1e6
+        self._fixes += 1
         if 0.5 <= abs(interval_s) < 1e30:  # whole microseconds hide the rounding of large stamps
             interval_s = (interval_s + 0.5) // 1 / 1e6
-            self.stuck = self._burst > 2 * _RECENT
+            self._crawled = self._crawled + 1 if abs(interval_s) < _SHORTEST_TICK_S else 0
+            self.stuck = self._crawled > _RECENT
             if not self.stuck:
                 return interval_s if interval_s < _LONGEST_INTERVAL_S else _LONGEST_INTERVAL_S
-            if not 0 < interval_s < _SHORTEST_TICK_S:
-                self.stuck, self._burst = False, 1
-                return min(interval_s, _LONGEST_INTERVAL_S)
         elif repeats and not self.stuck and fix.time == self._stamp_s != 0:
             return 0.0
         lone = self._count and not self.stuck  # one repeated stamp is taken as one tick
@@ -82,15 +84,9 @@ class Clock:
             return self.period_s + (interval_s - burst_s) * (interval_s > 2 * burst_s)
         return self._ticks(interval_s + self._lag_s) if self._counts_ticks else interval_s
 
-    def is_regular(self, interval_s: float) -> bool:
-        """Whether a stamp is right on the tick of an even stream, and so beyond question."""
-        return self.jitter < _EVEN and abs(interval_s - self.period_s) < _EVEN * self.period_s
-
     def alternatives(self, interval_s: float) -> tuple[float, ...]:
         """Return other spans that `interval_s` could stand for, if a stamp is wrong."""
         period_s, ticks_s = self.period_s, self._ticks(interval_s + self._lag_s)
-        if self.jitter < _EVEN and abs(interval_s - ticks_s) < _EVEN * period_s:
-            return (period_s,)  # stamps so even are wrong only when the clock itself is set
         return interval_s, period_s, ticks_s, ticks_s + period_s, max(ticks_s - period_s, period_s)
 
     def longest_s(self, interval_s: float) -> float:
@@ -124,6 +120,9 @@ class Clock:
             self._learn_rate(interval_s, elapsed_s, step, leapt)
         if self.loose:
             self.jitter = _STEADY_JITTER
+        # Stamps that only crawl were made as a file was written, and may hide any gap.
+        crawling = self._crawled > min(_RECENT, self._fixes // 2)
+        self.miscounted |= crawling and fix.received != fix.received
         return leapt and self._count > _RECENT // 2 and self.jitter < _STEADY_JITTER
 
     def _is_buffered(self, interval_s: float) -> bool:

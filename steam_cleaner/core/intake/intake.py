@@ -83,8 +83,10 @@ class Intake:
                 completes = completes and completes_torn(motion, position, clock.time_s, elapsed_s)
             if completes:
                 elapsed_s = 0.0
-            elif not (stale or (clock.is_regular(interval_s) and not clock.loose)):
-                elapsed_s = retime(motion, position, clock, interval_s, elapsed_s)
+            elif not stale:
+                elapsed_s = retime(
+                    motion, position, clock, interval_s, elapsed_s, coordinates.repeats == 1
+                )
 
         fresh = not (defect or again)
         # Only fresh fixes in a row show the rate, but a vehicle may start parked on repeats.

@@ -1,7 +1,7 @@
 """Tells a fix that a driver has merely sent again from a new measurement of the same position."""
 
-_RECENT = 16  # fresh fixes that the habit is judged by
-_HABIT = 3  # of those were sent again: freezes do not come so often
+_RECENT = 48  # fresh fixes that the habit is judged by
+_HABIT = 2  # of those were sent again: freezes do not come so often
 _HOLD_PERIODS = 2.5  # a fix may be held over one that the receiver skipped
 _LONGEST_HOLD_S = 2.5
 _EARLY_PERIODS = 0.6  # no measurement follows the last so soon, however the stamps jitter

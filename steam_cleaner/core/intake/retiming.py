@@ -11,18 +11,25 @@ def fits(motion: History, position: complex, time_s: float) -> bool:
 
 
 def retime(
-    motion: History, position: complex, clock: Clock, interval_s: float, elapsed_s: float
+    motion: History,
+    position: complex,
+    clock: Clock,
+    interval_s: float,
+    elapsed_s: float,
+    after_repeat: bool,
 ) -> float:
-    """Return how long the vehicle took to reach `position`. The clock's guess is `elapsed_s`."""
+    """Return how long the vehicle took to reach `position`. The clock's guess is `elapsed_s`.
+
+    A lone repeat may have been the fix before sent again, which took no time at all.
+    """
     if not motion.ready or (guess := motion.test_ratio(position, clock.time_s + elapsed_s)) < 1:
         return elapsed_s
-    spans_s = clock.alternatives(interval_s)
+    spans_s = clock.alternatives(interval_s) + (clock.period_s / 100,) * after_repeat
     if clock.loose and motion.velocity:  # then only progress along the track can tell
         flown_s = motion.time_to(position) - clock.time_s
         spans_s = (min(max(flown_s, clock.period_s / 3), clock.longest_s(interval_s)),)
     ratio, best_s = min((motion.test_ratio(position, clock.time_s + s), s) for s in spans_s)
-    better = guess / _CLEARLY_BETTER
-    return best_s if ratio < (max(1, better) if clock.loose else min(1, better)) else elapsed_s
+    return best_s if ratio < max(guess / _CLEARLY_BETTER, clock.loose) else elapsed_s
 
 
 def completes_torn(motion: History, position: complex, time_s: float, elapsed_s: float) -> bool:
