@@ -201,12 +201,8 @@ class Track:
         time_s = outlook.seen.measurement.time_s
         returning = self.is_way_back(jump, outlook.sigma_m, time_s)
         self.departures = (*self.departures[1 - _DEPARTURES :], Departure(time_s, jump, returning))
-        if (
-            finding.reanchors
-            and not returning
-            and (self.episode or self.held_s < LONGEST_SILENCE_S)
-        ):
-            self.anchored_s = max(self.anchored_s, self.believed_s)
+        if finding.reanchors and not returning and self.held_s < LONGEST_SILENCE_S:
+            self.anchored_s = self.believed_s  # the new anchor is no better confirmed than the old
 
     def _doubt(self, outlook: Outlook, finding: Finding) -> None:
         seen, episode = outlook.seen, self.episode or Episode()
