@@ -176,11 +176,15 @@ def test_a_frame_id_that_is_renamed_is_still_one_receiver(tmp_path, flight):
     assert len(read_log(make.bag(tmp_path / "bag", renamed)).fixes) == len(flight)
 
 
-def test_a_ros_1_type_that_ros_2_has_changed_is_left_out_and_named(tmp_path):
+def test_a_ros_1_type_that_ros_2_has_changed_is_converted_and_named(tmp_path):
     topics = {"/fix": NAVSATFIX, "/mark": "visualization_msgs/msg/Marker", "/odom": ODOMETRY}
     log = read_log(bag(tmp_path / "a.bag", topics))
     (note,) = bag_writer.write(tmp_path / "out", log, list(map(Result, log.fixes)))
-    assert "leaves out 3 messages on /mark: ROS 2 has other fields" in note
+    assert note.startswith("ROS 2 has other fields in the types of /mark. ")
+    with rosbag2.Reader(tmp_path / "out") as written:
+        *_, (item, _, data) = written.messages(written.topics["/mark"].connections)
+        marker = get_typestore(Stores.ROS2_JAZZY).deserialize_cdr(data, item.msgtype)
+    assert (marker.header.stamp.sec, marker.scale.x) == (3, 3.0)
     assert sources(tmp_path / "out", odometry_topic="/odom") == {"odometry": "/odom"}
 
 

@@ -2,12 +2,9 @@
 
 from typing import Any, Final
 
-import numpy as np
-from rosbags.interfaces import Nodetype
-
 from steam_cleaner.core.aids.samples import Aid
 from steam_cleaner.core.fix import Fix, Result
-from steam_cleaner.logs.bags.types import standard_types
+from steam_cleaner.logs.bags.types import build, standard_types
 from steam_cleaner.logs.log import FRAME_ID
 from steam_cleaner.messages import fill_message, flag_event, repair_event, write_fix, write_stamp
 from steam_cleaner.messages.aids import fill_aid_message
@@ -25,14 +22,14 @@ def nanoseconds(seconds: float) -> int:
 
 
 def fix_message(fix: Fix) -> memoryview:
-    message = _blank(NAVSATFIX)
+    message = build(standard_types(), NAVSATFIX)
     fill_message(message, fix)
     message.status.service, message.header.frame_id = SERVICE_GPS, fix.frame_id or FRAME_ID
     return standard_types().serialize_cdr(message, NAVSATFIX)
 
 
 def aid_message(sample: Aid, message_type: str) -> memoryview:
-    message = _blank(message_type)
+    message = build(standard_types(), message_type)
     fill_aid_message(message, sample)
     return standard_types().serialize_cdr(message, message_type)
 
@@ -57,15 +54,3 @@ def cleaned(raw: bytes, fix: Fix, result: Result) -> tuple[memoryview, list[memo
 
 def _make(message_type: str, *fields: Any) -> Any:
     return standard_types().types[message_type](*fields)
-
-
-def _blank(message_type: str) -> Any:
-    """A message of zeros, as rclpy would make it. Its arrays must be of float64."""
-
-    def blank(kind: Nodetype, detail: Any) -> Any:
-        if kind == Nodetype.BASE:
-            return "" if detail[0] == "string" else 0
-        return _blank(detail) if kind == Nodetype.NAME else np.zeros(detail[1])
-
-    fields = standard_types().fielddefs[message_type][1]
-    return _make(message_type, *(blank(*description) for _, description in fields))

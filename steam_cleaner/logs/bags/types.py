@@ -1,10 +1,13 @@
 """Decodes a bag's messages, by the standard types or by the bag's own definitions."""
 
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
+from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
 from rosbags.typesys import (
     Stores,
@@ -24,7 +27,15 @@ SHARED = (
     "builtin_interfaces/msg/Duration",
 )
 IDL_START = "=" * 80 + "\nIDL: "
-UNDECODABLE = (SerdeError, TypesysError, KeyError, IndexError, ValueError, AssertionError)
+UNDECODABLE = (
+    SerdeError,
+    TypesysError,
+    KeyError,
+    IndexError,
+    ValueError,
+    AssertionError,
+    struct.error,
+)
 """What `rosbags` raises at bytes or a definition that make no sense."""
 
 
@@ -46,6 +57,26 @@ def defined_types(message_type: str, definition: str) -> Typestore:
     types = get_typestore(Stores.EMPTY)
     types.register(fields | {name: standard_types().fielddefs[name] for name in SHARED})
     return types
+
+
+def build(types: Typestore, message_type: str, source: Any = None) -> Any:
+    """Make a message with the fields of `source` that have the same names, and zeros elsewhere."""
+
+    def field(kind: Nodetype, detail: Any, value: Any) -> Any:
+        if kind == Nodetype.NAME:
+            return build(types, detail, value)
+        if kind == Nodetype.BASE:
+            return value if value is not None else "" if detail[0] == "string" else 0
+        (item_kind, item), size = detail
+        items = [None] * size * (kind == Nodetype.ARRAY) if value is None else value
+        if item_kind == Nodetype.NAME or item[0] == "string":
+            return [field(item_kind, item, one) for one in items]
+        number_type = "uint8" if item[0] in ("byte", "char") else item[0]
+        return np.zeros(len(items), number_type) if value is None else value.astype(number_type)
+
+    fields = types.fielddefs[message_type][1]
+    values = (field(kind, detail, getattr(source, name, None)) for name, (kind, detail) in fields)
+    return types.types[message_type](*values)
 
 
 def _types_for(topic: Topic, samples: list[bytes]) -> Typestore | None:

@@ -3,30 +3,37 @@
 from typing import Any
 
 from rosbags.interfaces import Nodetype
+from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
 from steam_cleaner.logs.bags.topic import CDR, Topic
-from steam_cleaner.logs.bags.types import defined_types, standard_types
+from steam_cleaner.logs.bags.types import build, defined_types, standard_types
 
 RENAMED = {"tf/msg/tfMessage": "tf2_msgs/msg/TFMessage"}
 ONE_BYTE = ("bool", "byte", "char", "int8", "octet", "uint8")
 
 
-def upgraded(topic: Topic) -> tuple[Topic, Typestore] | None:
-    """Return the topic as ROS 2 has it, and the types whose `ros1_to_cdr` converts its messages.
+class Upgrade:
+    """One topic's conversion. A standard type takes Humble's fields. Any other keeps its own."""
 
-    `None` if ROS 2 has other fields in that type, so that its programs could not read them.
-    """
-    types, standard = defined_types(topic.type, topic.definition), standard_types()
-    name = RENAMED.get(topic.type, topic.type)
-    pairs = [(part, RENAMED.get(part, part)) for part in types.fielddefs]
-    if any(
-        _shape(types, old) != _shape(standard, new) for old, new in pairs if new in standard.types
-    ):
-        return None
-    source, source_name = (standard, name) if name in standard.types else (types, topic.type)
-    definition = source.generate_msgdef(source_name, ros_version=2)[0]
-    return topic._replace(type=name, serialization=CDR, definition=definition), types
+    def __init__(self, source: Topic) -> None:
+        self._old_name, self._old = source.type, defined_types(source.type, source.definition)
+        name = RENAMED.get(source.type, source.type)
+        self._new = standard_types()
+        if name not in self._new.types:
+            self._new = get_typestore(Stores.EMPTY)
+            self._new.register(self._old.fielddefs | standard_types().fielddefs)
+        definition = self._new.generate_msgdef(name, ros_version=2)[0]
+        self.topic = source._replace(type=name, serialization=CDR, definition=definition)
+        self.is_reshaped = _shape(self._old, source.type) != _shape(self._new, name)
+        """Whether ROS 2 has other fields, so that each must be carried over by its name."""
+
+    def convert(self, data: bytes) -> memoryview:
+        converted = self._old.ros1_to_cdr(data, self._old_name)
+        if not self.is_reshaped:
+            return converted
+        old = self._old.deserialize_cdr(converted, self._old_name)
+        return self._new.serialize_cdr(build(self._new, self.topic.type, old), self.topic.type)
 
 
 def _shape(types: Typestore, name: str) -> list[Any]:

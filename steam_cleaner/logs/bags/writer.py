@@ -19,7 +19,7 @@ from steam_cleaner.logs.bags.new_bag import connect, new_bag
 from steam_cleaner.logs.bags.storage import Bag
 from steam_cleaner.logs.bags.topic import CDR, ROS1, Topic
 from steam_cleaner.logs.bags.types import UNDECODABLE
-from steam_cleaner.logs.bags.upgrade import upgraded
+from steam_cleaner.logs.bags.upgrade import Upgrade
 from steam_cleaner.logs.log import Log
 from steam_cleaner.messages import aids
 from steam_cleaner.messages.receivers import NAVSATFIX
@@ -116,49 +116,49 @@ class _Copy:
 
     def __init__(self, path: Path) -> None:
         self._source = Bag(path, lambda topic: True)
-        self._forms: dict[Topic, tuple[Topic, Any] | None] = {}
+        self._forms: dict[Topic, Topic | None] = {}
+        self._upgrades: dict[Topic, Upgrade] = {}
         self._left_out: Counter[Topic] = Counter()
 
     def messages(self) -> Iterator[Entry]:
         for topic, time_ns, data in self._source.messages():
-            if form := self._form(topic):
-                try:
-                    yield (
-                        form[0],
-                        time_ns,
-                        form[1].ros1_to_cdr(data, topic.type) if form[1] else data,
-                    )
-                    continue
-                except UNDECODABLE:
-                    pass
-            self._left_out[topic] += 1
+            form, upgrade = self._form(topic), self._upgrades.get(topic)
+            try:
+                converted = upgrade.convert(data) if upgrade else data
+            except (*UNDECODABLE, AttributeError, TypeError):
+                form = None
+            if form:
+                yield form, time_ns, converted
+            else:
+                self._left_out[topic] += 1
 
-    def _form(self, topic: Topic) -> tuple[Topic, Any] | None:
-        """The topic to write, and the types that convert its messages if they need it."""
+    def _form(self, topic: Topic) -> Topic | None:
+        """The topic as the new bag has it, if it can."""
         if topic not in self._forms:
-            self._forms[topic] = None
-            if topic.serialization == CDR:
-                self._forms[topic] = self._source.as_played(topic), None
-            elif topic.serialization == ROS1:
+            self._forms[topic] = (
+                self._source.as_played(topic) if topic.serialization == CDR else None
+            )
+            if topic.serialization == ROS1:
                 with suppress(*UNDECODABLE):
-                    self._forms[topic] = upgraded(topic)
+                    self._upgrades[topic] = Upgrade(topic)
+                    self._forms[topic] = self._upgrades[topic].topic
         return self._forms[topic]
 
     def finish(self, bag: Writer) -> list[str]:
-        """Add the topics that have no messages, and return notes on what is left out."""
+        """Add the topics that have no messages, and return notes on what is changed or left out."""
         findings = self._source.findings
         for form in filter(None, map(self._form, findings.topics.values())):
-            connect(bag, form[0])
+            connect(bag, form)
         notes = self._source.notes({name for name, _ in findings.topics})
+        if reshaped := [topic.name for topic, item in self._upgrades.items() if item.is_reshaped]:
+            notes.append(
+                f"ROS 2 has other fields in the types of {', '.join(reshaped)}. In the new bag, "
+                "those that it has added are zero, and those that it has dropped are left out."
+            )
         for topic, count in self._left_out.items():
             cause = f"their serialization is {topic.serialization}"
-            if self._form(topic):
-                cause = "they are damaged"
-            elif topic.serialization == ROS1:
-                cause = (
-                    f"ROS 2 has other fields in {topic.type}. To keep them, first convert the bag "
-                    "with rosbags-convert --dst-typestore ros2_humble"
-                )
+            if topic.serialization == ROS1:
+                cause = "they are damaged, or cannot be converted"
             notes.append(f"The new bag leaves out {count:,} messages on {topic.name}: {cause}.")
         if findings.attachments:
             notes.append(f"The new bag leaves out {findings.attachments} MCAP attachments.")
