@@ -10,7 +10,7 @@ NODES = ["filter_node", "predictor_node", "diagnostics_node", "chain", "replay_n
 
 LOGS = [
     *("gpxpy", "pymavlink>=2.4.50", "pynmea2", "pyubx2>=1.4", "pyulog"),
-    *("lz4", "mcap>=1.2", "rosbags>=0.11.9,<0.12", "ruamel.yaml", "zstandard"),
+    *("lz4", "mcap>=1.7", "rosbags>=0.11.9,<0.12", "ruamel.yaml", "zstandard"),
 ]
 REPORT = ["plotly"]
 TRAIN = [

@@ -44,6 +44,16 @@ PEERS = {
         "rows = [(m.timestamp, m.latitude, m.longitude, m.altitude)"
         " for m in map(pynmea2.parse, open(path)) if m.sentence_type == 'GGA']",
     ),
+    "flight.ubx": (
+        "pyubx2",
+        "import pyubx2\n"
+        "reader = pyubx2.UBXReader(open(path, 'rb'), msgfilter=0x0107)\n"
+        "rows = [(m.iTOW, m.lat, m.lon, m.hMSL) for _, m in reader if hasattr(m, 'hMSL')]",
+    ),
+    "flight.pos": (
+        "pandas",
+        r"import pandas; pandas.read_csv(path, sep=r'\s+', comment='%', header=None)",
+    ),
     "flight.ulg": ("pyulog", "import pyulog; pyulog.ULog(path, ['vehicle_gps_position'])"),
     "flight.bin": ("pymavlink", MAVLINK),
     "flight.log": ("pymavlink", MAVLINK),
@@ -60,11 +70,11 @@ def storable(fix):
 
 
 def cleaning_seconds(log):
-    fixes, times = read_log(log).fixes, []
+    contents, times = read_log(log), []
     gc.disable()  # As in the command
     for _ in range(REPEATS):
         began = time.perf_counter()
-        list(map(Cleaner().update, fixes))
+        list(Cleaner().run(contents.inputs()))
         times.append(time.perf_counter() - began)
     gc.enable()
     return min(times)

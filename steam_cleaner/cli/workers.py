@@ -1,9 +1,10 @@
 """Cleans many logs, on all cores."""
 
+import gc
 import os
 import signal
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 
 from steam_cleaner.cli.batch import Outcome, Settings, clean_one
 from steam_cleaner.cli.destinations import Job
@@ -72,8 +73,7 @@ def _leave_signals_to_the_parent() -> None:
 
 
 def _clean_in_worker(job: Job, settings: Settings) -> Outcome:
-    try:
-        with stopping_on_signals():
-            return clean_one(job, settings)
-    except Stopped:
-        os._exit(1)  # Its files are cleared up. Returning would start the next job.
+    with suppress(Stopped), stopping_on_signals():
+        return clean_one(job, settings)
+    gc.collect()  # A reader that was left half way may still hold a temporary file.
+    os._exit(1)  # Returning would start the next job.

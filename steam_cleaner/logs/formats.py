@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from steam_cleaner.core.errors import InputError
+from steam_cleaner.logs.text import read_bytes
 
 
 class Format(NamedTuple):
@@ -39,14 +40,14 @@ FORMATS = (
     Format(
         "an RTKLIB solution",
         "receivers.rtklib",
-        rb"(?m)^% *(GPST|UTC|JST)[\s,;]+(latitude\(|x-ecef|e-baseline)"
+        rb"(\A|[\r\n])% *(GPST|UTC|JST)[\s,;]+(latitude\(|x-ecef|e-baseline)"
         rb"|\A\d{4}/\d\d/\d\d [\d:.]+( +-?[\d.]+){13}",
         2,
     ),
     Format(
         "DJI subtitles",
         "receivers.dji_subtitles",
-        rb"\A\W*\d+\r?\n(\d\d:\d\d:\d\d,\d+ -->|.*\n\[latitude)",
+        rb"\A\W*\d+\s+(\d\d:\d\d:\d\d,\d+ -->|[\d.:, ]+\s+\[latitude)",
         0.5,
     ),
 )
@@ -74,8 +75,7 @@ def identify(path: Path) -> Format:
         return ROS2_BAG
     if path.exists() and not path.is_file():
         raise InputError("is a pipe or a device. Save it to a file first")
-    with path.open("rb") as file:
-        start = file.read(SIGNATURE_BYTES)
+    start = read_bytes(path, SIGNATURE_BYTES)
     if not start.strip():
         raise InputError("is empty")
     if start.startswith(_ARCHIVES):

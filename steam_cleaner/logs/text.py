@@ -1,5 +1,6 @@
 """What the text formats share."""
 
+import codecs
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,14 @@ def open_text(path: Path) -> TextIO:
     with path.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
     return path.open(encoding=encoding, errors="replace", newline="")
+
+
+def read_bytes(path: Path, size: int = -1) -> bytes:
+    """Read a file that may be binary. Text in UTF-16, as PowerShell saves it, comes as UTF-8."""
+    with path.open("rb") as file:
+        data = file.read(size)
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16", "replace").encode() if wide else data
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:

@@ -73,6 +73,15 @@ def test_a_cut_log_gives_the_fixes_up_to_the_cut(samples, tmp_path, name):
     assert "cut short" in log.notes[0]
 
 
+@pytest.mark.parametrize("name", ["flight.gpx", "flight.log", "flight.nmea", "flight.pos"])
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-16", "\r\n"), ("utf-8-sig", "\n")])
+def test_text_as_windows_saves_it(samples, tmp_path, name, encoding, newline):
+    (tmp_path / name).write_text(samples[name].read_text(), encoding, newline=newline)
+    log = read_log(tmp_path / name)
+    assert_same_track(log.fixes, steady_flight(1000))
+    assert log.notes == []
+
+
 JUNK = {"zeros": bytes(512), "noise": np.random.default_rng(0).bytes(512)}
 # A database is damaged by the page. In CSV, a cell that is not a number stops the file.
 SPOILED = [(name, junk) for name in MAKERS for junk in JUNK if name != "flight.db3"]

@@ -104,7 +104,7 @@ def subtitles(form):
 
 
 @pytest.mark.parametrize("form", SUBTITLES)
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", " \r\n", "\r"])
 def test_each_models_subtitles(read, form, newline):
     start_s = 0 if form == "phantom" else make.START_UTC_S
     fixes = read(subtitles(form).replace("\n", newline)).fixes

@@ -18,6 +18,7 @@ from pymavlink.DFReader import FORMAT_TO_STRUCT, DFFormat
 
 from steam_cleaner.logs.damage import Damage
 from steam_cleaner.logs.framing import chained
+from steam_cleaner.logs.text import open_text
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
@@ -80,10 +81,10 @@ def _read_text(path: Path, names: Collection[str]) -> tuple[dict[str, Records], 
     fields: dict[str, list[str]] = {}
     lines: dict[str, list[tuple[int, str]]] = defaultdict(list)
     number = 0
-    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
+    with open_text(path) as file:
         for number, line in enumerate(file, 1):
             name, _, rest = line.partition(",")
-            if not line.endswith("\n") and rest:
+            if not line.endswith(("\n", "\r")) and rest:
                 damage.add(number, number + 1)
             elif name in names and name in fields:
                 lines[name].append((number, rest))

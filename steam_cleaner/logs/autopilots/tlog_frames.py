@@ -39,8 +39,9 @@ def read_frames(path: Path, message_ids: Collection[int]) -> tuple[list[Frame], 
     frames, decoder = [], mavlink.MAVLink(None)
     wanted = np.isin(ids, list(message_ids))
     # A frame has a checksum, so one that lies in the midst of damage is still worth a try.
-    rows = (column[wanted].tolist() for column in (starts, sizes, np.isin(starts, sound)))
-    for start, size, in_sequence in zip(*rows, strict=True):
+    starts, sizes = starts[wanted], sizes[wanted]
+    in_order = np.searchsorted(sound, starts) < np.searchsorted(sound, starts, side="right")
+    for start, size, in_sequence in zip(starts.tolist(), sizes.tolist(), in_order, strict=True):
         record = bytearray(data.data[start : start + STAMP_BYTES + size])
         try:
             message = decoder.decode(record[STAMP_BYTES:])

@@ -30,7 +30,7 @@ _ALTITUDES = [
 
 def read(path: Path, options: ReadOptions) -> Log:
     with open_text(path) as file:
-        text = file.read()
+        text = "\n".join(file.read().splitlines())
     rows = list(_rows(text))
     elapsed, date, lat, lon, alt, satellites = np.array(rows, float).reshape(-1, 6).T
     placed = np.isfinite(lat)

@@ -14,6 +14,7 @@ import numpy as np
 import pynmea2
 
 from steam_cleaner.logs.damage import Damage
+from steam_cleaner.logs.text import read_bytes
 
 if TYPE_CHECKING:
     from steam_cleaner.logs.log import Floats
@@ -67,7 +68,7 @@ def _number(text: str) -> float:
 
 def read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
     """Return the sentences by kind, and notes on any damage."""
-    data, damage = path.read_bytes(), Damage()
+    data, damage = read_bytes(path), Damage()
     end = len(data)
     if cut := _UNFINISHED.search(data, max(end - TAIL_BYTES, 0)):
         end = cut.start()

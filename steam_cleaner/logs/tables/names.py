@@ -1,6 +1,7 @@
 """Which column of a CSV file holds what, and in which unit, going by the header."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from steam_cleaner.core.errors import InputError
@@ -105,6 +106,7 @@ def _unit_in(text: str) -> str:
 
 
 def parse_name(text: str) -> Name:
+    text = unicodedata.normalize("NFKC", text)
     units = list(map(_unit_in, _BRACKETS.findall(text)))
     parts = [_WORDS.findall(part) for part in re.split("[./]", _BRACKETS.sub("", text))]
     *groups, whole = joined = ["".join(part).lower() for part in parts]

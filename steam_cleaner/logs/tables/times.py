@@ -42,7 +42,7 @@ def read_times(
             return complete_times(time, lat, lon, status, options, notes), None
     if "time" not in table.cells:
         return even_times(len(lat), options, notes, "There is no time column"), None
-    if any(_DATE_LIKE.search(cell) for cell in table.cells["time"][:: len(lat) // 20 + 1]):
+    if _holds_dates(table, "time"):
         notes += [clocks.LOCAL_TIME] * table.dialect.local_time
         time = _dates(table, "time", options)
         return complete_times(time, lat, lon, status, options, notes), None
@@ -72,7 +72,14 @@ def read_times(
     return complete_times(time, lat, lon, status, options, notes), None
 
 
+def _holds_dates(table: Table, role: str) -> bool:
+    cells = table.cells[role]
+    return any(map(_DATE_LIKE.search, cells[:: len(cells) // 20 + 1]))
+
+
 def _dates(table: Table, role: str, options: ReadOptions) -> Floats:
+    if not _holds_dates(table, role):  # A spreadsheet has left its count of days.
+        return _seconds(table, role, options, [])
     from steam_cleaner.logs.tables.dates import read_dates  # Its library is slow to import.
 
     return read_dates(table, role, options.date_order or table.dialect.date_order)
