@@ -105,4 +105,7 @@ FEATURE_NAMES = (
     "log_anchor_age",
     "miss_over_floor",
     "may_be_flight",
+    "after_two_strays",
+    "log_stray_bend",
+    "stray_bend_over_noise",
 )

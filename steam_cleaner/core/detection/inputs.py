@@ -34,6 +34,7 @@ def describe(suspect: Suspect) -> list[float]:
         log1p(min(suspect.track.held_s, lookback.MEMORY_S)),
         _squash(suspect.size_m / suspect.seen.floor_m),
         may_be_flight(suspect),
+        *_tentative_track(suspect),
     ]
 
 
@@ -90,6 +91,17 @@ def _tentative(suspect: Suspect) -> list[float]:
     sigmas = step / (sigma_m + TINY_M)
     towards = (sigmas / suspect.innovation).real * suspect.size_m
     return [1.0, tentative.believed, _log_size(abs(step)), _squash(abs(sigmas)), _squash(towards)]
+
+
+def _tentative_track(suspect: Suspect) -> list[float]:
+    """Three fixes in a line are motion, however far from the forecast they lead."""
+    tentative, history = suspect.track.tentative, suspect.track.history
+    if tentative is None or tentative.velocity is None:
+        return [0.0, 0.0, 0.0]
+    step = tentative.velocity * (suspect.measurement.time_s - tentative.time_s)
+    bend_m = abs(suspect.seen.position - tentative.position - step)
+    noise_m = history.along_noise_m + history.cross_noise_m + TINY_M
+    return [1.0, _log_size(bend_m), _squash(bend_m / noise_m)]
 
 
 def _episode(suspect: Suspect, episode: Episode) -> list[float]:

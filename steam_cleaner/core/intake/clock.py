@@ -87,6 +87,8 @@ class Clock:
     def alternatives(self, interval_s: float) -> tuple[float, ...]:
         """Return other spans that `interval_s` could stand for, if a stamp is wrong."""
         period_s, ticks_s = self.period_s, self._ticks(interval_s + self._lag_s)
+        if self.jitter < _EVEN and abs(interval_s - ticks_s) < _EVEN * period_s:
+            return (period_s,)  # stamps so even are wrong only when the clock itself is set
         return interval_s, period_s, ticks_s, ticks_s + period_s, max(ticks_s - period_s, period_s)
 
     def longest_s(self, interval_s: float) -> float:

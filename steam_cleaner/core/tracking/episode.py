@@ -20,6 +20,8 @@ class Tentative(NamedTuple):
     position: complex
     forecast: Forecast
     believed: bool
+    velocity: complex | None
+    """Of the step to it, if the fix before was tentative too."""
 
 
 class Onset(NamedTuple):

@@ -87,6 +87,13 @@ class Outlook:
         step_s = max(self.seen.measurement.time_s - tentative.time_s, 1e-3)
         return innovation / step_s, sigma_m / step_s
 
+    def as_tentative(self, believed: bool) -> Tentative:
+        time_s, position, last = self.seen.measurement.time_s, self.seen.position, self.tentative
+        velocity = None
+        if last and last.time_s < time_s:
+            velocity = (position - last.position) / (time_s - last.time_s)
+        return Tentative(time_s, position, self.forecast, believed, velocity)
+
     def continued(self, believed: bool) -> Tentative | None:
         """Return the tentative fix if this one follows on from it, and not from the last point."""
         tentative = self.tentative

@@ -191,7 +191,7 @@ class Track:
         if moving:
             self._follow(outlook, believed=True)
         else:
-            self.tentative = Tentative(time_s, seen.position, outlook.forecast, believed=True)
+            self.tentative = outlook.as_tentative(believed=True)
         self.shift, self.episode, self.anchor = seen.position - point, None, seen
         self.believed_s = self.fresh_s = stamp_s
         if not measurement.repeats:
@@ -230,7 +230,7 @@ class Track:
         forecast, scatter = outlook.forecast, episode.scatter
         if finding is Finding.JUMP:
             scatter = (*scatter, (outlook.innovation, forecast.sigma_m))
-            self.tentative = Tentative(measurement.time_s, seen.position, forecast, believed=False)
+            self.tentative = outlook.as_tentative(believed=False)
         self.episode = episode._replace(
             state=State.COASTING,
             onset=episode.onset or self._onset(outlook, forecast),
