@@ -150,7 +150,15 @@ def nmea(path, fixes, kinds=("GGA", "RMC", "GST", "GSA"), aided=False):
     return path
 
 
-def ulog(path, fixes, topics=None, position=("int32_t", "lat", "lon", "alt"), aided=False, **extra):
+def ulog(
+    path,
+    fixes,
+    topics=None,
+    position=("int32_t", "lat", "lon", "alt"),
+    aided=False,
+    air_topic=b"vehicle_air_data",
+    **extra,
+):
     """`topics` maps `(name, instance)` to fixes, and `position` is the fields' type and names.
 
     Each of `extra` is a further field, and the function that gives it for a fix.
@@ -172,10 +180,10 @@ def ulog(path, fixes, topics=None, position=("int32_t", "lat", "lon", "alt"), ai
     parts = [
         b"ULog\x01\x12\x35\x01" + bytes(8),
         message("F", b"gyro:uint64_t timestamp;float[3] v;"),
-        message("F", b"vehicle_air_data:uint64_t timestamp;float baro_alt_meter;"),
+        message("F", air_topic + b":uint64_t timestamp;float baro_alt_meter;"),
     ]
     parts += [message("F", f"{name}:{fields}".encode()) for name in {name for name, _ in topics}]
-    for number, (name, instance) in enumerate([("gyro", 0), ("vehicle_air_data", 0), *topics]):
+    for number, (name, instance) in enumerate([("gyro", 0), (air_topic.decode(), 0), *topics]):
         parts.append(message("A", struct.pack("<BH", instance, number) + name.encode()))
     for step, fix in enumerate(fixes):
         parts += [message("D", struct.pack("<HQ3f", 0, _logged_us(fix), 0, 0, 0))] * OTHERS_PER_FIX

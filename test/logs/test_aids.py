@@ -69,3 +69,9 @@ def test_a_log_with_no_such_height_says_so(tmp_path, flight):
     navsat = read_log(make.csv(tmp_path / "a.csv", flight)).as_navsat()
     assert navsat.fixes[0].alt == flight[0].alt
     assert "no height above the ellipsoid" in navsat.notes[-1]
+
+
+def test_an_old_ulog_has_its_barometer_among_the_other_sensors(tmp_path, flight):
+    path = make.ulog(tmp_path / "a.ulg", flight, aided=True, air_topic=b"sensor_combined")
+    barometer = read_log(path).aids[1]
+    assert (barometer.source, len(barometer.values)) == ("sensor_combined", len(flight))

@@ -9,7 +9,7 @@ import numpy as np
 
 from steam_cleaner.core.aids.samples import Barometer
 from steam_cleaner.logs import aids, fix_types
-from steam_cleaner.logs.autopilots.ulog_file import fields_of, load
+from steam_cleaner.logs.autopilots.ulog_file import load
 from steam_cleaner.logs.choice import choose, choose_receiver
 from steam_cleaner.logs.clocks import measurement_times
 from steam_cleaner.logs.columns import assemble, separation_from
@@ -39,8 +39,13 @@ Data = dict[str, Any]
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    air_topic = OLD_AIR_DATA if BARO_ALT in fields_of(path, OLD_AIR_DATA) else AIR_DATA
+    air_topic = AIR_DATA
     ulog, notes = load(path, [*IN_USE, *EACH_RECEIVER, air_topic])
+    # The old topic is the largest in a log, so it is loaded only where it holds the barometer.
+    old = ulog.message_formats.get(OLD_AIR_DATA)
+    if options.aids and old and any(name == BARO_ALT for _, _, name in old.fields):
+        air_topic = OLD_AIR_DATA
+        ulog, notes = load(path, [*IN_USE, *EACH_RECEIVER, air_topic])
     topics: dict[str, dict[int, Data]] = {}
     for dataset in ulog.data_list:
         # VehicleGnss has a stamp of its own, as well as that of the receiver's report in it.

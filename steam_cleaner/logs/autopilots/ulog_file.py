@@ -40,12 +40,6 @@ class _Watched(BufferedReader):
         super().close()
 
 
-def fields_of(path: Path, topic: str) -> list[str]:
-    with path.open("rb") as file:
-        formats = _parse(file, parse_header_only=True).message_formats
-    return [name for _, _, name in formats[topic].fields] if topic in formats else []
-
-
 def load(path: Path, topics: list[str]) -> tuple[Any, list[str]]:
     """Return the log with these topics, and notes on whatever it has lost."""
     with _Watched(FileIO(path)) as watched:
@@ -73,9 +67,9 @@ def load(path: Path, topics: list[str]) -> tuple[Any, list[str]]:
     return ulog, notes
 
 
-def _parse(file: Any, topics: list[str] | None = None, **options: bool) -> Any:
+def _parse(file: Any, topics: list[str]) -> Any:
     with redirect_stdout(StringIO()):  # It complains of each bad byte.
-        return ULog(file, topics, **options)
+        return ULog(file, topics)
 
 
 def _is_cut(data: FileBytes) -> bool:
