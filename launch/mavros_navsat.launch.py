@@ -14,7 +14,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.nodes import launching
+from steam_cleaner.nodes.config import launching
 
 
 def require_robot_localization(_context):

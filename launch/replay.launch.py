@@ -15,7 +15,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.nodes import launching
+from steam_cleaner.nodes.config import launching
 
 CHAIN_TIMEOUT_S = 60.0
 """This file starts the chain, so it is worth waiting for."""

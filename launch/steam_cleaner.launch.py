@@ -13,9 +13,9 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.nodes import launching, overrides, parameter_files
+from steam_cleaner.nodes.config import launching, overrides, parameter_files
+from steam_cleaner.nodes.config.sources import SOURCES
 from steam_cleaner.nodes.main import EXIT_BAD_INPUT
-from steam_cleaner.nodes.sources import SOURCES
 
 RESPAWN_DELAY_S = 0.25
 

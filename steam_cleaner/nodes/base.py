@@ -14,8 +14,8 @@ from rclpy.node import Node
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.parameters import Spec
-from steam_cleaner.nodes import overrides, parameter_files
-from steam_cleaner.nodes.settings import DECLARED, NUMBERED, READ_ONLY
+from steam_cleaner.nodes.config import overrides, parameter_files
+from steam_cleaner.nodes.config.settings import DECLARED, NUMBERED, READ_ONLY
 
 _LOG_INTERVAL_S = 10.0
 

@@ -10,10 +10,10 @@ from diagnostic_msgs.msg import DiagnosticArray
 from steam_cleaner.messages import ERROR, WARN, Status
 from steam_cleaner.nodes import topics
 from steam_cleaner.nodes.base import BaseNode
-from steam_cleaner.nodes.health import DISCOVERY_S, Health
+from steam_cleaner.nodes.config.settings import DiagnosticsSettings
+from steam_cleaner.nodes.health.ledger import Ledger
+from steam_cleaner.nodes.health.report import DISCOVERY_S, Health
 from steam_cleaner.nodes.heartbeat import Heartbeat
-from steam_cleaner.nodes.ledger import Ledger
-from steam_cleaner.nodes.settings import DiagnosticsSettings
 
 _PERIOD_S = 1.0
 

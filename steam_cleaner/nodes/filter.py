@@ -15,12 +15,12 @@ from steam_cleaner.messages import RECEIVER_ADAPTERS, flag_event, flagged, repai
 from steam_cleaner.messages.navsatfix import fill_from_receiver
 from steam_cleaner.messages.receivers import NAVSATFIX
 from steam_cleaner.nodes import heartbeat, topics
-from steam_cleaner.nodes.aid_inlets import AidInlets
 from steam_cleaner.nodes.heartbeat import Heartbeat
-from steam_cleaner.nodes.inlet import Arrival
-from steam_cleaner.nodes.rivals import RivalWatch
-from steam_cleaner.nodes.stage import Handled, Stage, outcome_of
-from steam_cleaner.nodes.streak import Streak
+from steam_cleaner.nodes.stages.aid_inlets import AidInlets
+from steam_cleaner.nodes.stages.inlet import Arrival
+from steam_cleaner.nodes.stages.rivals import RivalWatch
+from steam_cleaner.nodes.stages.stage import Handled, Stage, outcome_of
+from steam_cleaner.nodes.stages.streak import Streak
 
 _FOLLOW_PERIOD_S = 0.1
 """How soon a new publisher of an aid, or of another type of fix, is subscribed to."""

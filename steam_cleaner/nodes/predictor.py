@@ -6,9 +6,9 @@ from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.repair import resolve
 from steam_cleaner.messages import flagged, repair_event, write_fix
 from steam_cleaner.nodes import heartbeat, topics
-from steam_cleaner.nodes.inlet import Arrival
-from steam_cleaner.nodes.stage import Handled, Stage, outcome_of
-from steam_cleaner.nodes.standby import Standby
+from steam_cleaner.nodes.stages.inlet import Arrival
+from steam_cleaner.nodes.stages.stage import Handled, Stage, outcome_of
+from steam_cleaner.nodes.stages.standby import Standby
 
 
 class PredictorNode(Stage):

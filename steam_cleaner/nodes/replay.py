@@ -14,12 +14,12 @@ from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
 from steam_cleaner.messages import fill_message, write_stamp
 from steam_cleaner.nodes import topics
-from steam_cleaner.nodes.aid_player import AidPlayer
 from steam_cleaner.nodes.base import BaseNode
+from steam_cleaner.nodes.config.settings import ReplaySettings
 from steam_cleaner.nodes.heartbeat import FILTER, PREDICTOR
+from steam_cleaner.nodes.playback.aid_player import AidPlayer
+from steam_cleaner.nodes.playback.timeline import Cue, cues
 from steam_cleaner.nodes.readiness import Readiness
-from steam_cleaner.nodes.settings import ReplaySettings
-from steam_cleaner.nodes.timeline import Cue, cues
 
 _TICK_S = 0.02
 

@@ -81,7 +81,7 @@ class Circuit:
         """East and north, as the real and imaginary parts. A test adds its fault."""
         self.spoofed = np.zeros(count, bool)
         velocity = 1j * self.SPEED * turn + rng.normal(0, 0.03, count)
-        self._columns = {
+        self.columns = {
             "time": 1_700_000_000 + seconds,
             "alt": 500 + self.CLIMB * seconds + rng.normal(0, 0.03, count),
             "east": velocity.real,
@@ -91,7 +91,7 @@ class Circuit:
 
     def rows(self):
         lat, lon = to_degrees(self.truth + self.errors, LAT, LON)
-        columns = {**self._columns, "lat": lat, "lon": lon, "spoofed": self.spoofed}
+        columns = {**self.columns, "lat": lat, "lon": lon, "spoofed": self.spoofed}
         rows = zip(*(column.tolist() for column in columns.values()), strict=True)
         return [dict(zip(columns, row, strict=True)) for row in rows]
 

@@ -3,7 +3,7 @@ from rcl_interfaces.msg import ParameterType
 from rcl_interfaces.srv import DescribeParameters
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.nodes.settings import DECLARED
+from steam_cleaner.nodes.config.settings import DECLARED
 
 
 def test_every_parameter_is_described_with_its_unit_and_range(rig):

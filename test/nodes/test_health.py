@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from steam_cleaner.messages import ERROR, OK, WARN, Status
-from steam_cleaner.nodes.health import STALE, Health
+from steam_cleaner.nodes.config.settings import DiagnosticsSettings
+from steam_cleaner.nodes.health.ledger import Ledger
+from steam_cleaner.nodes.health.report import STALE, Health
 from steam_cleaner.nodes.heartbeat import DEGRADED, FILTER, PREDICTOR, AidState, Heartbeat
-from steam_cleaner.nodes.ledger import Ledger
-from steam_cleaner.nodes.settings import DiagnosticsSettings
 
 NOW = 100.0
 HEALTHY = Heartbeat(

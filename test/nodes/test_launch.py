@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from steam_cleaner.messages import OK
-from steam_cleaner.nodes.sources import SOURCES
+from steam_cleaner.nodes.config.sources import SOURCES
 
 pytest.importorskip("launch_ros", reason="launch_ros comes with a full ROS 2 install")
 packages = pytest.importorskip("ament_index_python.packages")

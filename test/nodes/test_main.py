@@ -10,8 +10,8 @@ from sensor_msgs.msg import NavSatFix
 
 from steam_cleaner import Cleaner
 from steam_cleaner.messages import ERROR, fill_message, read_fix
+from steam_cleaner.nodes.config.overrides import FOLDER_VARIABLE
 from steam_cleaner.nodes.main import EXIT_BAD_INPUT
-from steam_cleaner.nodes.overrides import FOLDER_VARIABLE
 from steam_cleaner.nodes.sandbox import THREE_NODES
 from steam_cleaner.simulation.faults import add_faults
 from steam_cleaner.simulation.flight import simulate

@@ -1,8 +1,8 @@
 import pytest
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.nodes.parameter_files import read_arguments, refuse_slips
-from steam_cleaner.nodes.settings import DECLARED
+from steam_cleaner.nodes.config.parameter_files import read_arguments, refuse_slips
+from steam_cleaner.nodes.config.settings import DECLARED
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import yaml
 
-from steam_cleaner.nodes.settings import DECLARED, IN_FLIGHT, READ_ONLY
-from steam_cleaner.nodes.sources import SOURCES
+from steam_cleaner.nodes.config.settings import DECLARED, IN_FLIGHT, READ_ONLY
+from steam_cleaner.nodes.config.sources import SOURCES
 
 ROOT = Path(__file__).parents[2]
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steam_cleaner.core.fix import Fix
-from steam_cleaner.nodes.timeline import LONGEST_WAIT_S, cues
+from steam_cleaner.nodes.playback.timeline import LONGEST_WAIT_S, cues
 
 
 def test_the_record_time_paces_fixes_that_have_no_stamps():

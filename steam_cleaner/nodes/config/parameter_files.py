@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.nodes.settings import DECLARED, IN_FLIGHT
+from steam_cleaner.nodes.config.settings import DECLARED, IN_FLIGHT
 
 _MISSPELT_LIKENESS = 0.8
 """A name this like one of ours is a slip. `max_rate` and `min_rate` are 0.75 alike."""

@@ -14,9 +14,9 @@ from launch_ros.utilities import make_namespace_absolute, prefix_namespace
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.nodes import topics
-from steam_cleaner.nodes.parameter_files import nearest
-from steam_cleaner.nodes.settings import IN_FLIGHT
-from steam_cleaner.nodes.sources import NO_SOURCE, PX4_GNSS_TOPIC, SOURCES, Source
+from steam_cleaner.nodes.config.parameter_files import nearest
+from steam_cleaner.nodes.config.settings import IN_FLIGHT
+from steam_cleaner.nodes.config.sources import NO_SOURCE, PX4_GNSS_TOPIC, SOURCES, Source
 
 NO_TOPIC = "none"
 """Turns off an aid of the source's. The launch line cannot give an empty value."""

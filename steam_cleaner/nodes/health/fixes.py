@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Final
 
 from steam_cleaner.messages import ERROR, OK, WARN
+from steam_cleaner.nodes.config.settings import DiagnosticsSettings
+from steam_cleaner.nodes.health.ledger import Ledger, NodeRecord
 from steam_cleaner.nodes.heartbeat import DEGRADED, FILTER, PREDICTOR, Heartbeat
-from steam_cleaner.nodes.ledger import Ledger, NodeRecord
-from steam_cleaner.nodes.settings import DiagnosticsSettings
 
 LONG_REJECTION_S: Final = 1.0
 """A run of bad fixes this long, and ending in a rejection, leaves consumers without a position."""

@@ -10,7 +10,7 @@ from steam_cleaner.core.aids.samples import Aid
 from steam_cleaner.messages import AID_ADAPTERS, aids
 from steam_cleaner.nodes import topics
 from steam_cleaner.nodes.heartbeat import AidState
-from steam_cleaner.nodes.inlet import Arrival, Inlet
+from steam_cleaner.nodes.stages.inlet import Arrival, Inlet
 
 _AIDS = {
     "velocity": (topics.VELOCITY, (aids.TWIST_WITH_COVARIANCE, aids.TWIST)),

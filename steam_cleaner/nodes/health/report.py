@@ -5,10 +5,10 @@ from functools import partial
 from typing import Final
 
 from steam_cleaner.messages import ERROR, OK, WARN, Status
-from steam_cleaner.nodes.fix_health import Finding, Values, judge_aids, judge_repairs
+from steam_cleaner.nodes.config.settings import DiagnosticsSettings
+from steam_cleaner.nodes.health.fixes import Finding, Values, judge_aids, judge_repairs
+from steam_cleaner.nodes.health.ledger import Ledger, NodeRecord
 from steam_cleaner.nodes.heartbeat import FILTER, NOTICES, PERIOD_S, PREDICTOR
-from steam_cleaner.nodes.ledger import Ledger, NodeRecord
-from steam_cleaner.nodes.settings import DiagnosticsSettings
 
 STALE: Final = 3
 

@@ -22,8 +22,8 @@ from steam_cleaner.messages.receivers import NAVSATFIX
 from steam_cleaner.nodes import heartbeat, topics
 from steam_cleaner.nodes.base import BaseNode
 from steam_cleaner.nodes.heartbeat import Heartbeat
-from steam_cleaner.nodes.inlet import Arrival, Inlet
-from steam_cleaner.nodes.streak import Streak
+from steam_cleaner.nodes.stages.inlet import Arrival, Inlet
+from steam_cleaner.nodes.stages.streak import Streak
 
 
 class Handled(NamedTuple):

@@ -1,0 +1,1 @@
+"""How the nodes are set up: their parameters, the drivers' topics, and the checks on a launch."""

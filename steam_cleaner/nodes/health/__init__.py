@@ -1,0 +1,1 @@
+"""What the diagnostics node records, and how it judges that."""
