@@ -86,18 +86,34 @@ def _is_whole(data: Any, end: int) -> bool:
 
 
 def _next_pair(data: Bytes, start: int, framing: Framing, self_checking: bool) -> int:
-    """Where the next record starts that has a successor or is the last, or else the end."""
+    """Where the next record starts that has a successor or is the last, or else the end.
+
+    Junk can look like a long record that ends where a true one starts. It then holds true ones.
+    """
+    best_start = best_end = len(data)
+    for at, head in _candidates(data, start, framing):
+        if at >= best_end:
+            break
+        size = framing.size(head) if not self_checking or framing.checks_itself(head) else 0
+        end = at + size
+        if (
+            size
+            and end <= best_end
+            and (end == len(data) or framing.size(data[end : end + framing.head_bytes]))
+        ):
+            if framing.checks_itself(head):
+                return at
+            best_start, best_end = at, end
+    return best_start
+
+
+def _candidates(data: Bytes, start: int, framing: Framing) -> Iterator[tuple[int, bytes]]:
     for block_start in range(start, len(data), SEARCH_BYTES):
         block = data[block_start : block_start + SEARCH_BYTES + framing.head_bytes]
         found = framing.start.search(block)
         while found and (at := found.start()) < SEARCH_BYTES:
-            head = block[at : at + framing.head_bytes]
-            size = framing.size(head) if not self_checking or framing.checks_itself(head) else 0
-            end = block_start + at + size
-            if size and (end == len(data) or framing.size(data[end : end + framing.head_bytes])):
-                return block_start + at
+            yield block_start + at, block[at : at + framing.head_bytes]
             found = framing.start.search(block, at + 1)
-    return len(data)
 
 
 def chained(data: Any, starts: Any, sizes: Any, damage: Damage, padding: int = 0) -> Any:

@@ -139,3 +139,22 @@ def test_a_topic_whose_qos_was_edited_is_copied_with_it(tmp_path, flight):
     assert copied(folder, tmp_path / "out")[0]["/camera"] == 100
     with rosbag2.Reader(tmp_path / "out") as bag:
         assert bag.topics["/camera"].connections[0].ext.offered_qos_profiles[0].depth == 7
+
+
+def test_a_ros_1_message_in_which_damage_starts_is_left_out(tmp_path, flight):
+    path = make.bag(tmp_path / "a.bag", flight)
+    content = bytearray(path.read_bytes())
+    at = content.index(struct.pack("<d", flight[50].lat)) + 4
+    content[at : at + 512] = bytes(512)
+    path.write_bytes(content)
+    assert {fix[:4] for fix in read_log(path).fixes} < {fix[:4] for fix in flight}
+
+
+def test_junk_that_looks_like_a_long_record_hides_no_message(tmp_path, flight):
+    path = make.MAKERS["flight.mcap"](tmp_path / "a.mcap", flight)
+    content = bytearray(path.read_bytes())
+    # A message's record starts 31 bytes before its CDR, and the latitude 28 bytes into that.
+    first, last = (content.index(struct.pack("<d", flight[at].lat)) - 59 for at in (20, 80))
+    content[first : first + 20] = bytes(11) + struct.pack("<BQ", 7, last - first - 20)
+    path.write_bytes(content)
+    assert len(read_log(path).fixes) == len(flight) - 1

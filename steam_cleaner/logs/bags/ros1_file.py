@@ -4,6 +4,7 @@ import re
 import struct
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 
 from rosbags import rosbag1
@@ -32,9 +33,12 @@ def messages(path: Path, wanted: Wanted, findings: Findings) -> Iterator[Message
                 known[item.id] = findings.register(topic)
                 findings.stated[item.topic] += item.msgcount
             chosen = [item for item in reader.connections if wanted(known[item.id])]
-            for item, time_ns, data in reader.messages(chosen) if chosen else ():
-                given[known[item.id]] += 1
-                yield known[item.id], time_ns, data
+            rows = reader.messages(chosen) if chosen else ()
+            # Each waits for the next: where that fails, the damage may have started in this one.
+            for row, _ in pairwise(chain(rows, [None])):
+                assert row
+                given[known[row[0].id]] += 1
+                yield known[row[0].id], row[1], row[2]
         return
     except (MemoryError, PermissionError):
         raise
