@@ -34,5 +34,6 @@ class Decision(NamedTuple):
 
 
 BELIEVED = Ruling()
+"""The ruling on a good fix that follows on from a believed one."""
 PLAIN = Decision(BELIEVED, BELIEVED)
 """The decision on nearly every fix. It is recognised by identity, so that it costs nothing."""

@@ -76,7 +76,7 @@ class Detector:
         if not track.history.ready:
             return Ruling(Finding.REANCHORED_BY_JUMP, None, abs(seen.position - track.history.link))
         if not (measurement.elapsed_s or track.is_altitude or track.outlook(seen).displaced):
-            return BELIEVED  # it completes a torn fix
+            return Ruling()  # it completes a torn fix
         if track.state is State.FROZEN and measurement.repeats and not track.is_altitude:
             return self._frozen(seen, parameters)
         sure = measurement.stamp_s < self._sure_until_s and _is_steady(track, seen)

@@ -84,6 +84,10 @@ class Clock:
             return self.period_s + (interval_s - burst_s) * (interval_s > 2 * burst_s)
         return self._ticks(interval_s + self._lag_s) if self._counts_ticks else interval_s
 
+    def doubtful(self, interval_s: float) -> bool:
+        """Whether a stamp could be wrong. One right on the tick of an even stream cannot."""
+        return self.jitter >= _EVEN or abs(interval_s - self.period_s) >= _EVEN * self.period_s
+
     def alternatives(self, interval_s: float) -> tuple[float, ...]:
         """Return other spans that `interval_s` could stand for, if a stamp is wrong."""
         period_s, ticks_s = self.period_s, self._ticks(interval_s + self._lag_s)

@@ -56,37 +56,22 @@ class Intake:
         position = last if defect else self.frame.project(lat, lon)
 
         if interval_s < 0:
-            if not defect and fits(motion, position, clock.time_s + clock.period_s):
-                self._notices["clock_jump"] += 1  # the stamp went back, but the flight went on
-                interval_s = clock.period_s
-            elif self._was_late:  # one fix from the past is late, but two are a new timeline
-                self._notices["clock_jump"] += 1
-                self._restart()
-                measurement = self.take(fix, History(False), parameters)
-                return measurement and measurement._replace(afresh=True)
-            else:
-                self._notices["late"] += 1
-                self._was_late = True
-                times = clock.time_s + interval_s, clock.stamp_s, interval_s, clock.period_s
-                return Measurement(fix, *times, clock.jitter, position, alt, defect, late=True)
+            if defect or not fits(motion, position, clock.time_s + clock.period_s):
+                when = clock.time_s + interval_s, clock.stamp_s, interval_s, clock.period_s
+                late = Measurement(fix, *when, clock.jitter, position, alt, defect, late=True)
+                return self._from_the_past(late, parameters)
+            self._notices["clock_jump"] += 1  # the stamp went back, but the flight went on
+            interval_s = clock.period_s
 
         elapsed_s, stale, completes = clock.elapsed(interval_s), False, False
         if not defect:
-            lat_stale, lon_stale = lat == coordinates.latest.lat, lon == coordinates.latest.lon
-            if lat_stale or lon_stale:
-                # A flight due north has a constant longitude, and that is not stale.
-                step = motion.velocity * clock.period_s
-                missed_m = abs(step.imag if lat_stale else step.real)
-                stale = lat_stale == lon_stale or missed_m > SMALLEST_STALE_M / 2
-                swapped = lat_stale == coordinates.lon_stale != lon_stale == coordinates.lat_stale
-                completes = swapped and not self._completed_torn
-                completes = completes and completes_torn(motion, position, clock.time_s, elapsed_s)
+            if lat == coordinates.latest.lat or lon == coordinates.latest.lon:
+                stale, completes = self._staleness(fix, position, motion, elapsed_s)
             if completes:
                 elapsed_s = 0.0
-            elif not stale:
-                elapsed_s = retime(
-                    motion, position, clock, interval_s, elapsed_s, coordinates.repeats == 1
-                )
+            elif not stale and (clock.doubtful(interval_s) or coordinates.repeats):
+                after_repeat = coordinates.repeats == 1
+                elapsed_s = retime(motion, position, clock, interval_s, elapsed_s, after_repeat)
 
         fresh = not (defect or again)
         # Only fresh fixes in a row show the rate, but a vehicle may start parked on repeats.
@@ -101,13 +86,11 @@ class Intake:
             coordinates.add(fix, clock.stamp_s)
         self._was_fresh, self._was_late, self._completed_torn = fresh, False, completes
         repeats = 0 if defect else coordinates.repeats
-        return _new(
-            Measurement,
-            (
-                *(fix, clock.time_s, clock.stamp_s, elapsed_s, clock.period_s, clock.jitter),
-                *(position, alt, defect, repeats, stale, False, clock.miscounted),
-            ),
-        )
+        values = (
+            fix, clock.time_s, clock.stamp_s, elapsed_s, clock.period_s, clock.jitter,
+            position, alt, defect, repeats, stale, False, clock.miscounted,
+        )  # fmt: skip
+        return _new(Measurement, values)
 
     def recentre(self) -> complex:
         """Move the frame to the last valid fix. Return the rotation that directions undergo."""
@@ -115,6 +98,32 @@ class Intake:
         east = self.frame.east_at(lat, lon)
         self.frame, self._position = Frame(lat, lon), 0j
         return east.conjugate()
+
+    def _from_the_past(self, late: Measurement, parameters: Parameters) -> Measurement | None:
+        """One such fix is late, but two in a row are a new timeline, as when a bag loops."""
+        if not self._was_late:
+            self._notices["late"] += 1
+            self._was_late = True
+            return late
+        self._notices["clock_jump"] += 1
+        self._restart()
+        measurement = self.take(late.fix, History(is_altitude=False), parameters)
+        return measurement and measurement._replace(afresh=True)
+
+    def _staleness(
+        self, fix: Fix, position: complex, motion: History, elapsed_s: float
+    ) -> tuple[bool, bool]:
+        """Return whether a repeated coordinate is stale, and whether it completes a torn fix."""
+        clock, last = self._clock, self.coordinates
+        lat_stale, lon_stale = fix.lat == last.latest.lat, fix.lon == last.latest.lon
+        # A flight due north has a constant longitude, and that is not stale.
+        step = motion.velocity * clock.period_s
+        missed_m = abs(step.imag if lat_stale else step.real)
+        stale = lat_stale == lon_stale or missed_m > SMALLEST_STALE_M / 2
+        swapped = lat_stale == last.lon_stale != lon_stale == last.lat_stale
+        if not swapped or self._completed_torn:
+            return stale, False
+        return stale, completes_torn(motion, position, clock.time_s, elapsed_s)
 
     def _is_again(self, fix: Fix) -> bool:
         last = self._fix

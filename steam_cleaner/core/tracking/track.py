@@ -7,7 +7,7 @@ Altitude runs through the same code, as a position that never leaves the real ax
 
 from math import exp
 
-from steam_cleaner.core.decision import Estimate
+from steam_cleaner.core.decision import Estimate, Ruling
 from steam_cleaner.core.intake.measurement import Measurement
 from steam_cleaner.core.intake.validity import stated_sigma_m
 from steam_cleaner.core.model import Model
@@ -134,9 +134,17 @@ class Track:
         self.anchor = seen
         self.believed_s = self.linked_s = self.fresh_s = stamp_s
 
-    def settle(self, seen: Observation, finding: Finding, aided: Estimate | None = None) -> None:
-        """Act on the finding for a fix. `aided` is a repair that an aid made in place of ours."""
-        measurement = seen.measurement
+    def settle(self, seen: Observation, own: Ruling, final: Ruling) -> None:
+        """Act on the final ruling on a fix, which an aid may have put in place of our own."""
+        measurement, finding = seen.measurement, final.finding
+        aided = final.estimate if final.estimate is not own.estimate else None
+        if finding is Finding.DEGRADED:  # it goes out as it came, so follow it unless it is stuck
+            finding = own.finding
+            if finding is Finding.DEGRADED and self.state is State.FROZEN:
+                finding = Finding.FROZEN
+            elif finding.flagged:
+                moving = finding is Finding.OFFSET
+                finding = Finding.REANCHORED if moving else Finding.REANCHORED_BY_JUMP
         if not finding.flagged:
             self._believe(seen, finding)
         elif self.history.ready:
