@@ -38,7 +38,7 @@ setup(
     package_data={
         PACKAGE: ["py.typed", "models/*", "models/*/*"],
         f"{PACKAGE}.nodes": ["*.xml"],
-        f"{PACKAGE}.report": ["*.css", "*.html", "*.js"],
+        f"{PACKAGE}.report": ["*.css", "*.js", "*/*.css", "*/*.js"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),

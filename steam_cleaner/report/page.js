@@ -1,18 +1,20 @@
-// Draws every figure and makes every table sortable. Later scripts may wait on `figuresDrawn`.
+// Draws every figure and makes every table sortable. Later scripts may wait on `figuresDrawn`,
+// and listen for "themechange", before which each figure is drawn afresh.
 "use strict";
 
 const ARRAY_TYPES = { u1: Uint8Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
-const PLOT_CONFIG = {
-  responsive: true,
-  displaylogo: false,
-  showSendToCloud: false,
-  modeBarButtonsToRemove: ["select2d", "lasso2d"],
-};
+const PLOT_CONFIG = { responsive: true, displayModeBar: false, showTips: false };
 // A browser takes seconds to lay out thousands of rows, so more are added on scrolling.
 const ROWS_AT_ONCE = 200;
 
+// Plotly cannot read a colour such as "var(--blue)", so it is given the theme's value.
+function themed(colour) {
+  return getComputedStyle(document.documentElement).getPropertyValue(colour.slice(4, -1)).trim();
+}
+
 function readData(element) {
   return JSON.parse(element.textContent, (_, value) => {
+    if (typeof value === "string" && /^var\(--\w+\)$/.test(value)) return themed(value);
     if (typeof value?.bdata !== "string" || value.shape || !(value.dtype in ARRAY_TYPES)) return value;
     const text = atob(value.bdata);
     const bytes = new Uint8Array(text.length);
@@ -33,8 +35,17 @@ function setUpTable(table) {
   const frame = table.parentElement;
   const rows = [...body.rows];
   table.allRows = [...rows];
-  const showMore = () => body.append(...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE));
-  const showFirst = () => body.replaceChildren(...rows.slice(0, ROWS_AT_ONCE));
+  table.sortedRows = rows;
+  const nearEnd = new IntersectionObserver((seen) => seen.some((row) => row.isIntersecting) && showMore());
+  function showMore() {
+    body.append(...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE));
+    nearEnd.disconnect();
+    if (body.rows.length < rows.length) nearEnd.observe(body.lastElementChild);
+  }
+  function showFirst() {
+    body.replaceChildren();
+    showMore();
+  }
   table.reveal = (row) => {
     while (!row.isConnected) showMore();
     const top = row.offsetTop - frame.scrollTop;
@@ -42,9 +53,6 @@ function setUpTable(table) {
       frame.scrollTop = row.offsetTop - table.tHead.offsetHeight;
     }
   };
-  frame.addEventListener("scroll", () => {
-    if (frame.scrollTop + 2 * frame.clientHeight > frame.scrollHeight) showMore();
-  });
   const headers = [...table.tHead.rows[0].cells];
   headers.forEach((header, column) =>
     header.addEventListener("click", () => {
@@ -54,6 +62,7 @@ function setUpTable(table) {
       rows.sort((a, b) => sign * compareCells(a.cells[column], b.cells[column]));
       showFirst();
       frame.scrollTop = 0;
+      table.dispatchEvent(new Event("sorted"));
     }),
   );
   showFirst();
@@ -61,8 +70,19 @@ function setUpTable(table) {
 
 document.querySelectorAll(".table table").forEach(setUpTable);
 
-const figuresDrawn = Promise.all(
-  [...document.querySelectorAll(".plot")].map((plot) =>
-    Plotly.newPlot(plot, { ...readData(plot.nextElementSibling), config: PLOT_CONFIG }),
-  ),
-);
+const plots = [...document.querySelectorAll(".plot")];
+
+function drawFigures() {
+  return Promise.all(plots.map((plot) => Plotly.react(plot, { ...readData(plot.nextElementSibling), config: PLOT_CONFIG })));
+}
+
+// Plotly takes a swipe for a zoom, which would trap the page. It still hears a tap, as a click.
+for (const plot of plots) {
+  plot.addEventListener("touchstart", (event) => event.stopPropagation(), { capture: true, passive: true });
+}
+
+const figuresDrawn = drawFigures();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", async () => {
+  await drawFigures();
+  document.dispatchEvent(new Event("themechange"));
+});

@@ -20,28 +20,32 @@ from plotly.offline import get_plotlyjs
 
 from steam_cleaner.logs.atomic import writing
 
-BLUE, ORANGE, RED, GREEN, PURPLE, GREY = PALETTE = (
-    "#0072b2",
-    "#e69f00",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#8a9099",
-)
-"""Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey."""
+BLUE, ORANGE, RED, GREEN = "var(--blue)", "var(--orange)", "var(--red)", "var(--green)"
+PINK, VIOLET, BROWN, CYAN = "var(--pink)", "var(--violet)", "var(--brown)", "var(--cyan)"
+INK, GREY, FAINT, PAPER = "var(--ink)", "var(--grey)", "var(--faint)", "var(--paper)"
+TINT, WASH = "var(--tint)", "var(--wash)"
+"""`page.css` gives each a value for the light theme and one for the dark."""
 
-_AXIS = {"gridcolor": "#eceef1", "zeroline": False, "automargin": True, "title": {"standoff": 8}}
+_AXIS = {
+    "gridcolor": "var(--grid)",
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 8},
+}
 _TEMPLATE = {
     "layout": {
-        "colorway": PALETTE,
-        "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#24292f"},
-        "margin": {"l": 56, "r": 12, "t": 52, "b": 44},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "colorway": [BLUE, ORANGE, GREEN, PINK],
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "font": {"family": "system-ui, sans-serif", "size": 12, "color": INK},
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": GREY, "font": {"color": INK}},
+        "margin": {"l": 56, "r": 12, "t": 16, "b": 44},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "xaxis": _AXIS,
         "yaxis": _AXIS,
     }
 }
-_NO_NETWORK = (
+_POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; "
     "style-src 'unsafe-inline'; img-src data: blob:"
 )
@@ -56,6 +60,14 @@ class Cell(NamedTuple):
 
     text: str
     value: float
+
+
+class Tile(NamedTuple):
+    """A headline figure, its name, and what the name means."""
+
+    value: str
+    name: str
+    meaning: str = ""
 
 
 def tag(name: str, *content: str, **attributes: object) -> Html:
@@ -81,10 +93,23 @@ def bullets(lines: Iterable[str]) -> Html:
     return tag("ul", *(tag("li", line) for line in lines))
 
 
-def tiles(figures: Mapping[str, str]) -> Html:
-    """A row of headline figures, each over its name."""
-    items = (tag("div", tag("dt", name), tag("dd", value)) for name, value in figures.items())
+def tiles(figures: Iterable[Tile]) -> Html:
+    items = (
+        tag("div", tag("dt", name, tag("small", meaning)), tag("dd", value))
+        for value, name, meaning in figures
+    )
     return tag("dl", *items, class_="tiles")
+
+
+def terms(meanings: Mapping[str, str]) -> Html:
+    """Terms, each followed by what it means."""
+    items = (tag("div", tag("dt", term), " ", tag("dd", text)) for term, text in meanings.items())
+    return tag("dl", *items, class_="terms")
+
+
+def badge(word: str, grade: str) -> Html:
+    """A word in the colour of `good`, `degraded` or `bad`."""
+    return tag("strong", word, class_=f"badge {grade}")
 
 
 def grid(*parts: str) -> Html:
@@ -93,29 +118,43 @@ def grid(*parts: str) -> Html:
 
 
 def table(
-    names: Sequence[str], rows: Iterable[Sequence[str | Cell]], element_id: str | None = None
+    names: Sequence[str],
+    rows: Iterable[Sequence[str | Cell]],
+    element_id: str | None = None,
+    wide: bool = False,
 ) -> Html:
-    """A table that scrolls, and sorts by the column that is clicked."""
+    """A table that sorts by the column that is clicked. On a phone, `wide` rows become blocks."""
 
-    def cell(item: str | Cell) -> Html:
-        if isinstance(item, Cell):
-            return tag("td", item.text, data_value=item.value)
-        return tag("td", item)
+    def cell(name: str, item: str | Cell) -> Html:
+        text, value = item if isinstance(item, Cell) else (item, None)
+        return tag("td", text, data_value=value, data_name=name if wide else None)
 
     head = tag("thead", tag("tr", *(tag("th", tag("button", name)) for name in names)))
-    body = tag("tbody", *(tag("tr", *map(cell, row)) for row in rows))
-    return tag("div", tag("table", head, body, id=element_id), class_="table")
+    body = tag("tbody", *(tag("tr", *map(cell, names, row)) for row in rows))
+    classes = "table wide" if wide else "table"
+    return tag("div", tag("table", head, body, id=element_id), class_=classes)
 
 
-def figure(plot: Any, caption: str = "", element_id: str | None = None, height: int = 380) -> Html:
-    """A Plotly figure, or a dictionary with its `data` and `layout`, over how to read it.
+def figure(
+    plot: Any, caption: str = "", element_id: str | None = None, height: int | None = 380
+) -> Html:
+    """A Plotly figure, or a dictionary with its `data` and `layout`, under how to read it.
 
     Plotly reads tags in its labels, so pass users' text through `html.escape` first.
     """
     parts = plot if isinstance(plot, Mapping) else plot.to_plotly_json()
     spec = {"data": parts["data"], "layout": {**parts.get("layout", {}), "template": _TEMPLATE}}
-    canvas = tag("div", id=element_id, class_="plot", style=f"height: {height}px")
-    return tag("figure", canvas, data(spec), tag("figcaption", caption))
+    canvas = tag("div", id=element_id, class_="plot", style=height and f"height: {height}px")
+    return tag("figure", tag("figcaption", caption), canvas, data(spec))
+
+
+def captioned(title: str, *text: str) -> Html:
+    return tag("span", tag("strong", f"{title}."), " ", *text)
+
+
+def absent(title: str, why: str) -> Html:
+    """Stands where a figure would, if there is nothing to draw."""
+    return tag("figure", tag("figcaption", captioned(title, why)))
 
 
 def data(value: Any, element_id: str | None = None) -> Html:
@@ -146,11 +185,16 @@ def _asset(name: str) -> Html:
 
 
 class Page:
-    """Collects parts in order. `scripts` names files of this package to run after `page.js`."""
+    """Collects parts in order.
 
-    def __init__(self, title: str, scripts: Sequence[str] = ()) -> None:
+    `assets` names this package's styles and scripts to follow `page.css` and `page.js`. The page
+    may load images from the origin `images_from`, and nothing else from anywhere.
+    """
+
+    def __init__(self, title: str, assets: Sequence[str] = (), images_from: str = "") -> None:
         self._title = title
-        self._scripts = ("page.js", *scripts)
+        self._assets = ("page.css", "page.js", *assets)
+        self._policy = escape(f"{_POLICY} {images_from}".strip())
         self._parts: list[str] = [tag("h1", title)]
 
     def add(self, *parts: str) -> None:
@@ -162,13 +206,16 @@ class Page:
             "head",
             Html('<meta charset="utf-8">'),
             Html('<meta name="viewport" content="width=device-width, initial-scale=1">'),
-            Html(f'<meta http-equiv="Content-Security-Policy" content="{_NO_NETWORK}">'),
+            Html(f'<meta http-equiv="Content-Security-Policy" content="{self._policy}">'),
             Html('<link rel="icon" href="data:,">'),
             tag("title", self._title),
-            tag("style", _asset("page.css")),
+            *(tag("style", _asset(name)) for name in self._assets if name.endswith(".css")),
         )
-        scripts = [Html(get_plotlyjs()), *map(_asset, self._scripts)]
-        body = tag("body", tag("main", *self._parts), *(tag("script", text) for text in scripts))
+        main = tag("main", *self._parts)
+        scripts = [_asset(name) for name in self._assets if name.endswith(".js")]
+        if 'class="plot"' in main:  # Plotly is 5 MB.
+            scripts.insert(0, Html(get_plotlyjs()))
+        body = tag("body", main, *(tag("script", text) for text in scripts))
         with writing(Path(path)) as draft:
             document = "<!doctype html>\n" + tag("html", head, body, lang="en")
             draft.write_text(document, encoding="utf-8", errors="replace")

@@ -26,7 +26,4 @@ def test_a_long_table_sorts_by_value_and_scrolls_to_its_end(tmp_path, browser, w
     browser.get((tmp_path / "page.html").as_uri())
     browser.find_element("tag name", "th").click()
     assert browser.find_element("tag name", "td").text == "1,199"
-    wait_for(
-        "(document.querySelector('.table').scrollTop = 1e6,"
-        " document.querySelector('tr:last-child td').textContent == '700')"
-    )
+    wait_for("(scrollTo(0, 1e6), document.querySelector('tr:last-child td').textContent == '700')")

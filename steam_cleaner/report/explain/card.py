@@ -4,12 +4,19 @@ from collections.abc import Iterator, Mapping
 from math import isfinite, nan
 from typing import Any
 
-from steam_cleaner.report.explain.plots import absent, axis, line, plot
-from steam_cleaner.report.page import BLUE, ORANGE, Html, grid, paragraph, table
+from steam_cleaner.report.explain.plots import axis, line, plot
+from steam_cleaner.report.page import BLUE, ORANGE, Html, absent, grid, paragraph, table
 
 _NETWORKS = ("detector", "predictor")
 _SETS = ("training", "validation", "test")
 _DEEPEST = 6
+_LOSS = "Loss (no unit)"
+_ENTRY_NAMES = {
+    "false_alarms": "false alarms (share of the fixes of flights with no fault)",
+    "recall": "recall (share of bad fixes caught)",
+    "precision": "precision (share of changed fixes that were faulty)",
+    "error_m": "mean error with faults (m)",
+}
 
 
 def learning(card: Mapping[str, Any]) -> list[Html]:
@@ -21,7 +28,13 @@ def learning(card: Mapping[str, Any]) -> list[Html]:
 def contents(card: Mapping[str, Any]) -> list[Html]:
     rest = {key: value for key, value in card.items() if key not in ("curves", "losses")}
     rows = list(_entries(rest, ()))
-    return [table(["Entry", "Value"], rows) if rows else paragraph("The card is empty.")]
+    if not rows:
+        return [paragraph("The card is empty.")]
+    source = (
+        "This is what training recorded. Its figures come from other flights than this page's, and "
+        "only from the kinds of fault that it trained on, so they differ from those above."
+    )
+    return [paragraph(source), table(["Entry", "Value"], rows)]
 
 
 def _curve(network: str, epochs: Any) -> Html:
@@ -36,10 +49,11 @@ def _curve(network: str, epochs: Any) -> Html:
     ]
     return plot(
         title,
-        "Lower is better. If validation rises while training falls, it is learning by heart.",
+        "The loss is what training tries to lower. If it rises on the validation flights, which "
+        "are held back, while it falls on the training flights, the network is learning by heart.",
         traces,
-        axis("Epoch", dtick=len(epochs) // 10 + 1),
-        axis("Loss"),
+        axis("Passes through the training data", dtick=len(epochs) // 10 + 1),
+        axis(_LOSS),
         height=300,
     )
 
@@ -65,10 +79,9 @@ def _gap(network: str, losses: Any) -> Html:
         "The test set had no part in training. A wide gap to it means that the model will do "
         "worse on new flights than on those that it has seen.",
         [points],
-        axis("Loss", range=[low - margin, high + margin]),
+        axis(_LOSS, range=[low - margin, high + margin]),
         {"autorange": "reversed"},
         height=200,
-        margin={"t": 32},
     )
 
 
@@ -87,7 +100,7 @@ def _entries(value: Any, path: tuple[str, ...]) -> Iterator[list[str]]:
         value = dict(enumerate(value, 1))
     if isinstance(value, Mapping) and len(path) < _DEEPEST:
         for key, item in value.items():
-            yield from _entries(item, (*path, str(key)))
+            yield from _entries(item, (*path, _ENTRY_NAMES.get(key, str(key).replace("_", " "))))
     else:
         items = value if isinstance(value, list) else [value]
         texts = (f"{item:.4g}" if isinstance(item, float) else str(item) for item in items)

@@ -5,14 +5,14 @@ import numpy as np
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.network import Network
 from steam_cleaner.report.explain.evidence import Evidence
-from steam_cleaner.report.page import Html, paragraph, table, tiles
+from steam_cleaner.report.page import Html, Tile, paragraph, table, tiles
 
 
 def section(model: Model, evidence: Evidence) -> list[Html]:
     networks = {"Detector": model.detector, "Predictor": model.predictor}
     micros = 1e6 * np.concatenate([run.seconds for run in evidence.runs])
     asked = sum(len({question.row for question in run.questions}) for run in evidence.runs)
-    headlines = {
+    figures = {
         "weights": f"{sum(network.size for network in networks.values()):,}",
         "bytes": f"{sum(map(_bytes, networks.values())):,}",
         "mean time per fix": f"{micros.mean():,.0f} µs",
@@ -25,11 +25,9 @@ def section(model: Model, evidence: Evidence) -> list[Html]:
         for name, network in networks.items()
     ]
     return [
-        tiles(headlines),
-        table(["Network", "Layers", "Weights", "Bytes"], rows),
-        paragraph(
-            "Processor time in Cleaner.update, with faults, on the computer that wrote this."
-        ),
+        tiles(Tile(value, name) for name, value in figures.items()),
+        table(["Network", "Layers", "Weights", "Bytes"], rows, wide=True),
+        paragraph("Processor time to clean one fix, with faults, on the computer that wrote this."),
     ]
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from steam_cleaner.evaluation.columns import Columns
 from steam_cleaner.evaluation.metrics import BAD_M, NO_ERROR_M
 from steam_cleaner.report.explain.evidence import Evidence
-from steam_cleaner.report.explain.plots import absent, axis, bars, dots, line, log_axis, plot
-from steam_cleaner.report.page import BLUE, GREY, RED, Html, grid
-from steam_cleaner.simulation.faults import KINDS
+from steam_cleaner.report.explain.outcomes import all_kinds, name_of
+from steam_cleaner.report.explain.plots import axis, bars, dots, line, log_axis, plot
+from steam_cleaner.report.page import BLUE, GREY, ORANGE, RED, TINT, Html, absent, grid
 from steam_cleaner.simulation.signals import Real
 
 _SEGMENT = 32  # fixes in each transform
@@ -31,28 +31,30 @@ def _balance(evidence: Evidence) -> Html:
         kinds = np.where(run.labels.sound, "", run.trial.kinds).tolist()
         everything.update(kinds)
         asked.update(kinds[row] for row in {question.row for question in run.questions})
-    kinds = ["", *KINDS]
-    names = [kind.replace("_", " ") or "sound" for kind in kinds]
+    kinds = ["", *all_kinds()]
+    names = [name_of(kind) or "sound" for kind in kinds]
     return plot(
         "Class balance",
         f"{everything[''] / everything.total():.0%} of the fixes are sound, so accuracy alone says "
-        "little. A straight-line gate clears most of those before any network sees them.",
+        "little. A check against a straight line clears most of those, so no network sees them.",
         [
-            bars("all fixes", names, [everything[kind] for kind in kinds], GREY),
-            bars("put to the detector's network", names, [asked[kind] for kind in kinds], BLUE),
+            bars(name, [counts[kind] for kind in kinds], names, colour, orientation="h")
+            for name, counts, colour in (
+                ("all", everything, GREY),
+                ("judged by the network", asked, BLUE),
+            )
         ],
-        {},
         log_axis("Fixes"),
+        {"autorange": "reversed", "dtick": 1},
+        height=100 + 20 * len(kinds),
     )
 
 
 def _coverage(evidence: Evidence) -> Html:
     speeds: dict[float, list[Real]] = {}
-    for fixes in evidence.stretches:
-        columns = Columns.of(fixes)
-        rate_hz = 1 / float(np.median(np.diff(columns.time)))
-        rate_hz = round(rate_hz) if rate_hz > 0.9 else float(f"{rate_hz:.1g}")
-        speeds.setdefault(rate_hz, []).append(np.maximum(columns.speeds_mps(), _SLOWEST_MPS))
+    for run in evidence.sound_runs:
+        speeds_mps = Columns.of(run.trial.fixes).speeds_mps()
+        speeds.setdefault(run.rate_hz, []).append(np.maximum(speeds_mps, _SLOWEST_MPS))
     joined = {rate_hz: np.concatenate(parts) for rate_hz, parts in sorted(speeds.items())}
     fastest_mps = max(10.0, *(1.01 * values.max() for values in joined.values()))
     edges = np.geomspace(_SLOWEST_MPS, fastest_mps, _SPEED_BINS + 1)
@@ -63,14 +65,14 @@ def _coverage(evidence: Evidence) -> Html:
         "y": [f"{rate_hz:g} Hz" for rate_hz in joined],
         "z": [[count or None for count in row] for row in counts],
         "zmin": 0,
-        "colorscale": [[0, "#dcebf5"], [1, BLUE]],
+        "colorscale": [[0, TINT], [1, BLUE]],
         "colorbar": {"title": {"text": "Fixes"}, "thickness": 12},
         "ygap": 2,
         "hoverongaps": False,
     }
     return plot(
         "Rates and speeds covered",
-        "Darker cells hold more fixes. This page says nothing about a blank one.",
+        "Stronger cells hold more fixes. This page says nothing about a blank one.",
         [cells],
         log_axis("Ground speed (m/s)"),
         {"type": "category", "showgrid": False},
@@ -78,7 +80,7 @@ def _coverage(evidence: Evidence) -> Html:
 
 
 def _spectrum(evidence: Evidence) -> Html:
-    title, spectra = "Spectrum of the residuals", []
+    title, spectra = "Spectrum of the forecast's errors", []
     for steps in evidence.steps:
         misses = [
             (step.true - np.array([step.straight, step.forecast.displacement]))
@@ -123,16 +125,16 @@ def _components(evidence: Evidence) -> Html:
     first, second = (standard @ directions[:, [-1, -2]]).T
     classes = (
         (f"over {BAD_M:g} m out", error_m > BAD_M, RED),
-        ("slightly out", (error_m > NO_ERROR_M) & (error_m <= BAD_M), GREY),
+        ("slightly out", (error_m > NO_ERROR_M) & (error_m <= BAD_M), ORANGE),
         ("sound", error_m <= NO_ERROR_M, BLUE),
     )
     shares = variances / variances.sum()
     return plot(
         title,
         f"Each dot is a fix that the network judged, with its {features.shape[1]} inputs flattened "
-        "to two. Where the colours mix, the network needs the other components.",
+        "to two. Where the colours mix, the network needs the other directions.",
         [dots(name, first[rows], second[rows], color) for name, rows, color in classes],
-        axis(f"First component ({shares[-1]:.0%} of the variance)"),
-        axis(f"Second component ({shares[-2]:.0%})"),
+        axis(f"Direction of most spread ({shares[-1]:.0%} of it)"),
+        axis(f"Direction of next most ({shares[-2]:.0%})"),
         legend={"itemsizing": "constant"},
     )

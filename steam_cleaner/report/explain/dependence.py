@@ -6,6 +6,7 @@ The predictor's inputs are scaled by each other, so for it the track itself is b
 from cmath import phase, rect
 from collections.abc import Callable, Sequence
 from math import degrees, radians
+from textwrap import wrap
 from typing import TypeVar
 
 import numpy as np
@@ -14,8 +15,9 @@ from steam_cleaner.core.features import FEATURE_NAMES
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.network import Array
 from steam_cleaner.report.explain.evidence import NOT_UNDER_WAY, Evidence, Moment, Question
-from steam_cleaner.report.explain.plots import Axis, absent, axis, bars, line, log_axis, plot
-from steam_cleaner.report.page import BLUE, ORANGE, Html, grid, paragraph
+from steam_cleaner.report.explain.inputs import describe_input
+from steam_cleaner.report.explain.plots import Axis, axis, bars, line, log_axis, plot
+from steam_cleaner.report.page import BLUE, ORANGE, Html, absent, grid, paragraph
 from steam_cleaner.simulation.signals import Real
 
 Case = TypeVar("Case", Moment, Question)
@@ -23,7 +25,8 @@ Case = TypeVar("Case", Moment, Question)
 _AVERAGED, _DRAWN = 60, 12  # cases at each speed
 _POINTS = 17
 _FEWEST_CASES = 10
-_RANKED_INPUTS, _SWEPT_INPUTS = 14, 5
+_RANKED_INPUTS, _SWEPT_INPUTS = 10, 5
+_LOG_SPAN = 50  # a range of more than this ratio gets a logarithmic axis
 _MOST_QUESTIONS = 3000
 
 
@@ -48,6 +51,7 @@ def _sweep(
     values: Real,
     x: Axis,
     y: Axis,
+    in_units: Callable[[Real], Real] = np.asarray,
 ) -> Html:
     by_speed = sorted(cases, key=lambda case: case.speed_mps)
     halves = by_speed[: len(cases) // 2], by_speed[len(cases) // 2 :]
@@ -56,11 +60,13 @@ def _sweep(
         name = f"{word}: about {half[len(half) // 2].speed_mps:.1f} m/s"
         curves = np.array([answers(case, values) for case in half[:: len(half) // _AVERAGED + 1]])
         drawn = curves[:: len(curves) // _DRAWN + 1]
-        apart = np.tile(np.append(values, np.nan), len(drawn))
+        apart = np.tile(np.append(in_units(values), np.nan), len(drawn))
         joined = np.pad(drawn, [(0, 0), (0, 1)], constant_values=np.nan).ravel()
         faint = {"opacity": 0.35, "showlegend": False, "hoverinfo": "skip"}
         thin.append(line(name, apart, joined, color, 1, legendgroup=name, **faint))
-        thick.append(line(name, values, curves.mean(axis=0), color, 3.5, legendgroup=name))
+        thick.append(
+            line(name, in_units(values), curves.mean(axis=0), color, 3.5, legendgroup=name)
+        )
     return plot(title, reading, thin + thick, x, y, height=320)
 
 
@@ -83,11 +89,11 @@ def _predictor(model: Model, moments: list[Moment]) -> list[Html]:
         return [moment.forecast(model, horizon_s).sigma_m for horizon_s in horizons_s]
 
     rates = np.linspace(-20, 20, _POINTS)
-    predicted = axis("Predicted angleDiff (degrees/s)", range=[-35, 35])
+    predicted = axis("Predicted turn (degrees/s)", range=[-35, 35])
     return [
         _sweep(
             "Predictor: a steady turn",
-            "A turn is added to the whole window. A slope of 1 carries all of it on.",
+            "A turn is added to the whole recent track. A slope of 1 carries all of it on.",
             moments,
             in_a_turn,
             rates,
@@ -95,13 +101,13 @@ def _predictor(model: Model, moments: list[Moment]) -> list[Html]:
             predicted,
         ),
         _sweep(
-            "Predictor: the last angleDiff alone",
+            "Predictor: the last turn alone",
             "A rising line takes one kink for the start of a turn. A falling one takes it for "
             "noise, and turns back.",
             moments,
             after_a_kink,
             rates,
-            axis("Last angleDiff (degrees/s)"),
+            axis("Last turn (degrees/s)"),
             predicted,
         ),
         _sweep(
@@ -110,10 +116,14 @@ def _predictor(model: Model, moments: list[Moment]) -> list[Html]:
             moments,
             sigmas,
             np.linspace(0.2, 4, _POINTS),
-            axis("Horizon (s)"),
-            log_axis("Sigma (m)"),
+            axis("Time forecast ahead (s)"),
+            log_axis("Forecast's uncertainty (m)"),
         ),
     ]
+
+
+def _wrapped(words: str, width: int) -> str:
+    return "<br>".join(wrap(words, width))
 
 
 def _kinked(moment: Moment, rate: float) -> list[complex]:
@@ -155,25 +165,31 @@ def _detector(model: Model, questions: list[Question]) -> list[Html]:
             return belief(rows)
 
         low, high = np.percentile(features[:, column], [1, 99])
+        words, unit = describe_input(FEATURE_NAMES[column])
+        least, most = unit.from_input(np.array([low, high]))
         return _sweep(
-            f"Detector: {FEATURE_NAMES[column]}",
+            f"Detector: {words[0].lower()}{words[1:]}",
             "A steep line is a verdict that hangs on this input. A flat one is settled by others.",
             questions,
             answers,
             np.linspace(low, high, _POINTS),
-            axis(f"{FEATURE_NAMES[column]}, as the network reads it"),
-            axis("Belief that the fix is bad", range=[-0.03, 1.03]),
+            (log_axis if unit.is_log or 0 < least < most / _LOG_SPAN else axis)(
+                f"{_wrapped(words, 44)}<br>({unit.name})"
+            ),
+            axis("Chance that the fix is bad", range=[-0.03, 1.03], tickformat=".0%"),
+            unit.from_input,
         )
 
-    names = [FEATURE_NAMES[column] for column in ranked]
+    names = [_wrapped(describe_input(FEATURE_NAMES[column]).words, 26) for column in ranked]
     importance = plot(
         "The detector's main inputs",
-        "How far its belief moves when one input is shuffled among the cases. "
-        "steam_cleaner/core/detection/inputs.py defines them.",
+        "How far its answer moves when one input is shuffled among the cases. The miss is the "
+        "distance from the forecast to the fix, and a sigma is one standard deviation. The "
+        "channels are the horizontal position and the altitude. A kink is a sudden change of "
+        "velocity.",
         [bars("", effects[ranked], names, BLUE, orientation="h")],
-        axis("Mean change in belief"),
-        {"autorange": "reversed", "dtick": 1},
-        height=320,
-        margin={"t": 32},
+        axis("Mean change in the chance", tickformat=".0%"),
+        {"autorange": "reversed", "dtick": 1, "tickfont": {"size": 11}},
+        height=380,
     )
     return [importance, *map(sweep, ranked[:_SWEPT_INPUTS])]

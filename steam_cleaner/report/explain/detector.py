@@ -1,41 +1,40 @@
 """How well the detector tells bad fixes from sound ones, in closed loop."""
 
+from itertools import pairwise
+
 import numpy as np
-from numpy.typing import NDArray
 
 from steam_cleaner.evaluation.columns import Mask
 from steam_cleaner.evaluation.metrics import BAD_M
 from steam_cleaner.report.explain.evidence import Evidence
-from steam_cleaner.report.explain.plots import absent, axis, dots, line, log_axis, plot
-from steam_cleaner.report.page import BLUE, GREEN, GREY, ORANGE, RED, Html, grid
+from steam_cleaner.report.explain.outcomes import Outcomes, all_kinds, name_of, percent
+from steam_cleaner.report.explain.plots import axis, dots, line, plot
+from steam_cleaner.report.page import BLUE, GREY, INK, TINT, WASH, Html, absent, grid
 from steam_cleaner.simulation.signals import Real
 
-_SIZE_EDGES_M = np.array([0.5, 1, 2, 4, 8, 16, 32, 64, 128, 512, 4096])
-_FEWEST_IN_A_BIN = 5
-_FAMILIES = {
-    "jumps": (("spike", "scatter", "offset"), BLUE),
-    "freezes and torn fixes": (("freeze", "torn"), GREEN),
-    "run-offs": (("run_off",), ORANGE),
-}
+_SIZE_EDGES_M = (BAD_M, 10, 30, 100, np.inf)
 _SHARE = {"tickformat": ".0%", "range": [0, 1.04]}
+_SHARE_CELLS = {
+    "type": "heatmap",
+    "colorscale": [[0, TINT], [1, WASH]],
+    "zmin": 0,
+    "zmax": 1,
+    "showscale": False,
+    "xgap": 2,
+    "ygap": 2,
+}
 
 
 def section(evidence: Evidence) -> list[Html]:
-    runs = evidence.runs
-    bad = np.concatenate([run.labels.bad for run in runs])
-    sound = np.concatenate([run.labels.sound for run in runs])
-    changed = np.concatenate([run.output.changed for run in runs])
-    score = np.concatenate([run.score for run in runs])
-    size_m = np.concatenate([np.fmax.reduce(run.labels.raw_error_m, axis=1) for run in runs])
-    kinds = np.concatenate([run.trial.kinds for run in runs])
-    if not bad.any():
+    fixes = Outcomes.of(evidence.runs)
+    if not fixes.bad.any():
         return [absent("The detector", "The flights are too short to hold a fault.")]
-    judged = bad | sound
+    judged = fixes.bad | fixes.sound
     return [
         grid(
-            _precision_recall(score[judged], bad[judged], changed[judged]),
-            _confusion(bad, sound, changed),
-            _recall_by_size(size_m, kinds, changed),
+            _recall_by_size(fixes),
+            _precision_recall(fixes.score[judged], fixes.bad[judged], fixes.changed[judged]),
+            _confusion(fixes.bad, fixes.sound, fixes.changed),
         )
     ]
 
@@ -55,15 +54,16 @@ def _precision_recall(score: Real, bad: Mask, changed: Mask) -> Html:
     flown = [caught / bad.sum()], [caught / max(changed.sum(), 1)]
     return plot(
         "Precision against recall",
-        f"Fixes over {BAD_M:g} m out against sound ones, at each threshold on the score. Nearer "
-        "the top right is better. The straight tail is faults that the gate let by, with no score.",
+        "The detector scores each fix from 0 to 1. The line shows what each threshold on that "
+        "score would give, and nearer the top right is better. Its straight tail is the bad fixes "
+        "that looked like flight, and so were never scored.",
         [
             line("by score", recall[rows], precision[rows], BLUE),
             line("chance", [0, 1], [bad.mean()] * 2, GREY, 1, dash="dash"),
-            dots("as flown", *flown, RED, size=11, opacity=1),
+            dots("as flown", *flown, INK, size=11, opacity=1),
         ],
-        axis("Recall", **_SHARE),
-        axis("Precision", **_SHARE),
+        axis("Recall: bad fixes that are caught", **_SHARE),
+        axis("Precision: caught fixes that are bad", **_SHARE),
     )
 
 
@@ -71,42 +71,55 @@ def _confusion(bad: Mask, sound: Mask, changed: Mask) -> Html:
     counts = np.array([[(rows & ~changed).sum(), (rows & changed).sum()] for rows in (sound, bad)])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells = {
-        "type": "heatmap",
+        **_SHARE_CELLS,
         "x": ["passed", "repaired or rejected"],
-        "y": ["sound", f"over {BAD_M:g} m out"],
+        "y": ["sound", "bad"],
         "z": shares,
-        "text": counts,
-        "texttemplate": "%{text:,} fixes<br>%{z:.1%} of the row",
-        "textfont": {"size": 14},
-        "colorscale": [[0, "#f3f8fb"], [1, BLUE]],
-        "zmin": 0,
-        "zmax": 1,
-        "showscale": False,
+        "text": [
+            [f"{count:,} fixes<br>{percent(share)}" for count, share in zip(*row, strict=True)]
+            for row in zip(counts, shares, strict=True)
+        ],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 14, "color": INK},
         "hoverinfo": "skip",
     }
     return plot(
         "Confusion matrix",
-        "The top right is harm done. The bottom left is faults that got through.",
+        "On flights with faults, with each share counted along its row. The top right is false "
+        "alarms between and just after faults. The bottom left is faults that got through.",
         [cells],
         axis("What the cleaner did"),
         {"autorange": "reversed"},
     )
 
 
-def _recall_by_size(size_m: Real, kinds: NDArray[np.str_], changed: Mask) -> Html:
-    middles_m, traces = np.sqrt(_SIZE_EDGES_M[1:] * _SIZE_EDGES_M[:-1]), []
-    for name, (members, color) in _FAMILIES.items():
-        rows = np.isin(kinds, members) & np.isfinite(size_m)
-        total, caught = (np.histogram(size_m[r], _SIZE_EDGES_M)[0] for r in (rows, rows & changed))
-        shown = total >= _FEWEST_IN_A_BIN
-        recall = caught[shown] / total[shown]
-        traces.append(line(name, middles_m[shown], recall, color, mode="lines+markers"))
+def _recall_by_size(fixes: Outcomes) -> Html:
+    sizes = {
+        f"{low:g} to<br>{high:g}" if high < np.inf else f"over<br>{low:g}": (
+            (fixes.raw_error_m > low) & (fixes.raw_error_m <= high)
+        )
+        for low, high in pairwise(_SIZE_EDGES_M)
+    }
+    sizes["no<br>fix"] = fixes.lost
+    kinds = all_kinds()
+    caught = [[fixes.changed[rows & (fixes.kind == x)] for rows in sizes.values()] for x in kinds]
+    cells = {
+        **_SHARE_CELLS,
+        "x": list(sizes),
+        "y": list(map(name_of, kinds)),
+        "z": [[hits.mean() if len(hits) else None for hits in row] for row in caught],
+        "text": [[percent(hits.mean()) if len(hits) else "" for hits in row] for row in caught],
+        "customdata": [[len(hits) for hits in row] for row in caught],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 11, "color": INK},
+        "hovertemplate": "%{y}: %{text} of %{customdata:,} fixes<extra></extra>",
+        "hoverongaps": False,
+    }
     return plot(
-        "Recall by fault size",
-        "The share of faulty fixes that were changed, by how far out they were. Small errors are "
-        "passed on purpose, and a smooth run-off looks like flight.",
-        traces,
-        log_axis("Error of the raw fix (m)"),
-        axis("Recall", **_SHARE),
-        showlegend=True,
+        "Recall by kind and size of fault",
+        "Recall is the share of bad fixes that were caught. A blank cell had no such fix.",
+        [cells],
+        axis("Error of the raw fix (m)", showgrid=False, tickangle=0),
+        {"autorange": "reversed", "dtick": 1, "showgrid": False},
+        height=90 + 20 * len(kinds),
     )

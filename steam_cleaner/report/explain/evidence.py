@@ -11,9 +11,10 @@ import numpy as np
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.detection.inputs import describe
 from steam_cleaner.core.detection.suspect import Suspect
-from steam_cleaner.core.fix import Fix
+from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.motion.predictor import Forecast, Window
+from steam_cleaner.evaluation.columns import Mask
 from steam_cleaner.evaluation.methods import output_of
 from steam_cleaner.evaluation.metrics import Labels, labels
 from steam_cleaner.evaluation.trials import Output, Trial, damaged_trials
@@ -69,11 +70,14 @@ class Question(NamedTuple):
 
 
 class Run(NamedTuple):
-    """A flight with faults."""
+    """A flight, with faults or without."""
 
     trial: Trial
+    rate_hz: float
     labels: Labels
     output: Output
+    repaired: Mask
+    warned: Mask
     score: Real
     seconds: Real
     questions: list[Question]
@@ -81,25 +85,28 @@ class Run(NamedTuple):
 
 @dataclass
 class Evidence:
-    stretches: Sequence[Sequence[Fix]]
     steps: list[list[Step]] = field(default_factory=list)
     """For each stretch."""
     moments: list[Moment] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
+    """With faults, both of the kinds that models train on and of the others."""
+    sound_runs: list[Run] = field(default_factory=list)
 
 
 def gather(model: Model, stretches: Sequence[Sequence[Fix]], enough_fixes: int) -> Evidence:
-    evidence, count = Evidence(stretches), sum(map(len, stretches))
+    evidence, count = Evidence(), sum(map(len, stretches))
     runs = max(_RUNS[0], min(2 * enough_fixes // count, _RUNS[1]))
     for index, fixes in enumerate(stretches):
-        _fly_sound(model, fixes, evidence, stride=count // _KEPT_WINDOWS + 1)
-        _, *damaged = damaged_trials(fixes, np.random.default_rng(index), runs, ["trained"])
+        rng = np.random.default_rng(index)
+        sound, *damaged = damaged_trials(fixes, rng, runs // 2, ["trained", "trained", "unseen"])
+        results = _fly_sound(model, fixes, evidence, stride=count // _KEPT_WINDOWS + 1)
+        evidence.sound_runs.append(_run(sound, results, [], []))
         evidence.runs += [_fly_damaged(model, trial) for trial in damaged]
     return evidence
 
 
-def _fly_sound(model: Model, fixes: Sequence[Fix], evidence: Evidence, stride: int) -> None:
-    cleaner, steps = Cleaner(model=model), []
+def _fly_sound(model: Model, fixes: Sequence[Fix], evidence: Evidence, stride: int) -> list[Result]:
+    cleaner, steps, results = Cleaner(model=model), [], []
     for row, fix in enumerate(fixes):
         receiver = cleaner.receiver
         history, frame, last = (
@@ -108,7 +115,7 @@ def _fly_sound(model: Model, fixes: Sequence[Fix], evidence: Evidence, stride: i
             receiver.measurement,
         )
         if last is None or len(history.times) < _PAST_POINTS:
-            cleaner.update(fix)
+            results.append(cleaner.update(fix))
             continue
         timing = last.period_s, last.jitter
         window, velocity = history.window(model.window, *timing), history.velocity
@@ -118,13 +125,16 @@ def _fly_sound(model: Model, fixes: Sequence[Fix], evidence: Evidence, stride: i
         if under_way and row % stride == 0:
             copies = list(history.times), list(history.points)
             evidence.moments.append(Moment(*copies, history.context(*timing), abs(velocity)))
-        link, passed = history.link, cleaner.update(fix).action == "passed"
+        link = history.link
+        results.append(cleaner.update(fix))
+        passed = results[-1].action == "passed"
         horizon_s = (receiver.measurement or last).time_s - then_s
         if passed and 0 < horizon_s < _LONGEST_STEP_PERIODS * last.period_s:
             true = frame.project(fix.lat, fix.lon) - link
             forecast = window.forecast(model.predictor, horizon_s)
             steps.append(Step(past.tolist(), true, velocity * horizon_s, forecast, under_way))
     evidence.steps.append(steps)
+    return results
 
 
 def _is_smooth(steps: Plane) -> bool:
@@ -153,5 +163,21 @@ def _fly_damaged(model: Model, trial: Trial) -> Run:
         noting_s, started_s = 0.0, thread_time()
         results.append(cleaner.update(fix))
         seconds.append(thread_time() - started_s - noting_s)
-    score = np.array([result.score for result in results])
-    return Run(trial, labels(trial), output_of(trial, results), score, np.array(seconds), questions)
+    return _run(trial, results, seconds, questions)
+
+
+def _run(
+    trial: Trial, results: list[Result], seconds: list[float], questions: list[Question]
+) -> Run:
+    rate_hz = 1 / float(np.median(np.diff([fix.time for fix in trial.fixes])))
+    return Run(
+        trial,
+        round(rate_hz) if rate_hz > 0.7 else float(f"{rate_hz:.1g}"),
+        labels(trial),
+        output_of(trial, results),
+        np.array([result.action == "repaired" for result in results]),
+        np.array([result.verdict.flagged or result.reason == "degraded" for result in results]),
+        np.array([result.score for result in results]),
+        np.array(seconds),
+        questions,
+    )

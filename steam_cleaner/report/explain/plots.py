@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from steam_cleaner.report.page import Html, figure, tag
+from steam_cleaner.report.page import Html, captioned, figure
 
 Trace = dict[str, Any]
 Axis = dict[str, Any]
@@ -52,16 +52,7 @@ def plot(
 ) -> Html:
     """A figure, over its title and a line on how to read it."""
     spec = {"data": list(traces), "layout": {"xaxis": x, "yaxis": y, **layout}}
-    return figure(spec, _caption(title, reading), height=height)
-
-
-def absent(title: str, why: str) -> Html:
-    """Stands where a figure would, if there is nothing to draw."""
-    return tag("figure", tag("figcaption", _caption(title, why), style="padding-top: 8px"))
-
-
-def _caption(title: str, text: str) -> Html:
-    return tag("span", tag("strong", f"{title}."), f" {text}")
+    return figure(spec, captioned(title, reading), height=height)
 
 
 def _single(values: ArrayLike) -> NDArray[np.float32]:

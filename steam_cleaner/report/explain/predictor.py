@@ -1,22 +1,21 @@
 """How well the predictor forecasts a turn, and a gallery of the repairs that it made."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from steam_cleaner.evaluation.metrics import BAD_M
 from steam_cleaner.evaluation.trials import HORIZONTAL
+from steam_cleaner.health.wording import metres
 from steam_cleaner.report.explain.evidence import MOVING_MPS, NOT_UNDER_WAY, Evidence, Run
-from steam_cleaner.report.explain.plots import Trace, absent, axis, dots, line, plot
-from steam_cleaner.report.page import BLUE, GREEN, GREY, ORANGE, RED, Html, grid
+from steam_cleaner.report.explain.plots import Trace, axis, dots, line, plot
+from steam_cleaner.report.page import BLUE, GREEN, GREY, ORANGE, RED, Html, absent, grid, paragraph
 from steam_cleaner.simulation.signals import Plane, Real
 
 _FEWEST_STEPS = 50
 _SHOWN_FIXES = 8
-_FARTHEST_RAW_M = 60.0  # a larger fault would shrink its history to a dot
-_VIEW_PER_FAULT = 10.0  # and a longer history would do that to the fault
-_PER_ROW = 3
+_VIEW_PER_FAULT = 10.0  # a longer history would shrink the fault to a dot
 
 
 class Repair(NamedTuple):
@@ -43,7 +42,7 @@ def r_squared(true: Real, predicted: Real) -> float:
 def _turns(evidence: Evidence) -> list[Html]:
     steps = [step for steps in evidence.steps for step in steps if step.under_way and step.true]
     if len(steps) < _FEWEST_STEPS:
-        return [absent("Predicted against true angleDiff", NOT_UNDER_WAY)]
+        return [absent("Predicted against true turn", NOT_UNDER_WAY)]
     true = np.degrees([step.angle_diff(step.true) for step in steps])
     network = np.degrees([step.angle_diff(step.forecast.displacement) for step in steps])
     past = np.array([step.past for step in steps])
@@ -52,10 +51,11 @@ def _turns(evidence: Evidence) -> list[Html]:
         "The predictor": (
             network,
             BLUE,
-            f"A perfect forecast would lie on the diagonal. Fixes are sound, faster than "
+            f"The turn is the change of heading from one fix to the next. A perfect forecast lies "
+            f"on the diagonal, with an R² of 1. Fixes are sound, faster than "
             f"{MOVING_MPS:g} m/s, and not in a zigzag of noise.",
         ),
-        "Repeating the last angleDiff": (
+        "Repeating the last turn": (
             earlier[:, -1],
             ORANGE,
             "This is right in a steady turn, and wrong in noise.",
@@ -63,21 +63,20 @@ def _turns(evidence: Evidence) -> list[Html]:
         "Linear regression": (
             _regression(earlier, true),
             GREEN,
-            f"On the last {earlier.shape[1]} angleDiffs, fitted to the other half of these fixes.",
+            f"On the last {earlier.shape[1]} turns, fitted to the other half of these fixes.",
         ),
     }
     reach = float(np.percentile(np.abs(true), 98)) * 1.3 + 1e-3
     span = [-reach, reach]
     return [
         plot(
-            f"{name}: R² {r_squared(true, guess):.2f}, median miss "
+            f"{name}: R² {r_squared(true, guess):.2f}, median error "
             f"{np.median(np.abs(true - guess)):.2g}°",
             reading,
             [line("", span, span, GREY, 1), dots(name, true, guess, color, size=3)],
-            axis("True angleDiff (degrees, left is positive)", range=span),
-            axis("Predicted angleDiff (degrees)", range=span),
+            axis("True turn (degrees, left is positive)", range=span),
+            axis("Predicted turn (degrees)", range=span),
             showlegend=False,
-            margin={"t": 32},
         )
         for name, (guess, color, reading) in guesses.items()
     ]
@@ -97,7 +96,7 @@ def _repairs(run: Run) -> Iterator[Repair]:
     out, raw, true = (
         x[:, HORIZONTAL] for x in (run.output.position, run.trial.raw, run.trial.truth)
     )
-    for row in np.flatnonzero(repaired & (raw_error_m > BAD_M) & (raw_error_m < _FARTHEST_RAW_M)):
+    for row in np.flatnonzero(repaired & (raw_error_m > BAD_M)):
         before = slice(row - _SHOWN_FIXES, row)
         if row >= _SHOWN_FIXES and run.labels.sound[before].all() and not repaired[before].any():
             origin = out[row - 1]
@@ -112,36 +111,30 @@ def _gallery(evidence: Evidence) -> list[Html]:
     if not repairs:
         return [absent("Gallery of repairs", "No fault was repaired.")]
     repairs.sort(key=lambda repair: repair.error_m)
-    middle = max(len(repairs) - _PER_ROW, 0) // 2
     # A parked vehicle's repair is perfect, and shows nothing.
     moving = [repair for repair in repairs if abs(repair.history[0]) > BAD_M] or repairs
-    return [
-        _row(
-            f"The best of {len(repairs)} repairs",
-            "Each panel is the first fix of a fault, to scale in metres, with the vehicle heading "
-            "right. The prediction should sit in the ring, wherever the raw point is.",
-            moving[:_PER_ROW],
-        ),
-        _row("Typical repairs", "Half are better than these.", repairs[middle : middle + _PER_ROW]),
-        _row(
-            "The worst repairs",
-            "Look for what the history could not show: a sudden turn, a skipped fix, noise.",
-            repairs[-_PER_ROW:],
-        ),
-    ]
+    shown = {
+        "Best in motion": moving[0],
+        "Median": repairs[len(repairs) // 2],
+        "Worst": repairs[-1],
+    }
+    reading = (
+        f"Of {len(repairs):,} repairs of the first fix of a fault, these are the best, the median "
+        "and the worst, to scale. The repair should sit in the ring. Later fixes of a fault can be "
+        "much further out, as the worst cases above show."
+    )
+    return [paragraph(reading), grid(*(_figure(name, repair) for name, repair in shown.items()))]
 
 
-def _row(title: str, reading: str, repairs: list[Repair]) -> Html:
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {"grid": {"rows": 1, "columns": _PER_ROW, "pattern": "independent"}}
-    for number, repair in enumerate(repairs, 1):
-        suffix = str(number) if number > 1 else ""
-        place = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": number == 1}
-        traces += [{**t, **place, "legendgroup": t["name"]} for t in _panel(repair)]
-        miss = f"{abs(repair.raw - repair.true):.0f} m out, repaired to {repair.error_m:.2f} m"
-        layout[f"xaxis{suffix}"] = axis(miss)
-        layout[f"yaxis{suffix}"] = {"scaleanchor": f"x{suffix}"}
-    return plot(title, reading, traces, layout.pop("xaxis"), layout.pop("yaxis"), 280, **layout)
+def _figure(name: str, repair: Repair) -> Html:
+    return plot(
+        f"{name}, of first repairs",
+        f"{metres(abs(repair.raw - repair.true))} out, and repaired to {repair.error_m:.2f} m.",
+        _panel(repair),
+        axis("Ahead of the last good fix (m)"),
+        axis("To its left (m)", scaleanchor="x"),
+        height=280,
+    )
 
 
 def _panel(repair: Repair) -> list[Trace]:
@@ -152,7 +145,7 @@ def _panel(repair: Repair) -> list[Trace]:
     history = repair.history[-max(near.sum(), 3) :]
     return [
         line("history", history.real, history.imag, GREY, mode="lines+markers"),
-        point("raw point", repair.raw, RED, 9, "x"),
+        point("raw", repair.raw, RED, 9, "x"),
         point("truth", repair.true, GREEN, 14, "circle-open"),
-        point("prediction", repair.repaired, BLUE, 7, "circle"),
+        point("repair", repair.repaired, BLUE, 7, "circle"),
     ]
