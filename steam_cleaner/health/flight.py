@@ -6,8 +6,9 @@ from math import nan
 
 import numpy as np
 
+from steam_cleaner.core.aids.samples import Aid
 from steam_cleaner.core.cleaner import Cleaner
-from steam_cleaner.core.fix import Result
+from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.intake.validity import stated_sigma_m
 from steam_cleaner.evaluation.columns import Columns, Mask
 from steam_cleaner.health.timeline import timeline_of
@@ -25,9 +26,13 @@ class AidTrace:
     """Each fix at which its state or the cause changed, and the two."""
 
 
-def fly(cleaner: Cleaner, log: Log, aids: dict[str, AidTrace]) -> Iterator[Result]:
-    """Yield the result for each fix, and note in `aids` what is said of each aid after it."""
-    for row, result in enumerate(cleaner.run(log.inputs())):
+def watch_aids(cleaner: Cleaner, log: Log, aids: dict[str, AidTrace]) -> Iterator[Fix | Aid]:
+    """Yield the log's inputs for `cleaner`, and note in `aids` what it says after each fix."""
+    row = 0
+    for item in log.inputs():
+        yield item
+        if type(item) is not Fix:
+            continue
         for name, state, test_ratio, cause in cleaner.aid_reports():
             if name not in aids:
                 aids[name] = AidTrace(np.full(len(log.fixes), nan))
@@ -35,7 +40,7 @@ def fly(cleaner: Cleaner, log: Log, aids: dict[str, AidTrace]) -> Iterator[Resul
             trace.test_ratio[row] = nan if state == "stale" else test_ratio
             if not trace.changes or trace.changes[-1][1:] != (state, cause):
                 trace.changes.append((row, state, cause))
-        yield result
+        row += 1
 
 
 class Flight:

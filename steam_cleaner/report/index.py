@@ -23,6 +23,8 @@ from steam_cleaner.report.page import (
     tiles,
 )
 
+_TITLE = "GNSS health of"
+_HEAD_BYTES = 1000
 _COLUMNS = ["Health", "Log", "Why", "Without a trustworthy fix", "Worst event", "Date", "Length"]
 
 
@@ -38,11 +40,19 @@ def link_to(target: Path, page: Path) -> str:
     return quote(os.fsencode(Path(relative).as_posix()))
 
 
+def is_index(path: Path) -> bool:
+    """Whether `write_index` wrote this, and not someone else who had a use for its name."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as page:
+        return f"<title>{_TITLE} ".encode() in page.read(_HEAD_BYTES)
+
+
 def write_index(path: Path, entries: Sequence[Entry], failures: Sequence[str] = ()) -> None:
     """Write the page, with the worst flight first. `failures` are the logs that gave no report."""
     ranked = sorted(entries, key=lambda entry: (entry.health.rank, entry.name))
     counts = Counter(entry.health.grade for entry in ranked)
-    page = Page(f"GNSS health of {wording.count_of(len(ranked), 'flight')}")
+    page = Page(f"{_TITLE} {wording.count_of(len(ranked), 'flight')}")
     page.add(
         tiles(
             Tile(f"{counts[grade]:,}", badge(grade, grade), GRADE_MEANINGS[grade])

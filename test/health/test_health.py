@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from steam_cleaner import Cleaner, Fix, Result
 from steam_cleaner.core.aids.samples import Barometer
-from steam_cleaner.health import Flight, assess, fly
+from steam_cleaner.health import Flight, assess, watch_aids
 from steam_cleaner.logs import Log
 from steam_cleaner.logs.aids import series
 
@@ -177,8 +177,8 @@ FIXES = st.builds(
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(FIXES, min_size=1, max_size=15))
 def test_any_log_gets_a_verdict_that_is_valid_json(fixes):
-    log, aids = Log(fixes), {}
-    health = assess(Flight(log, list(fly(Cleaner(), log, aids)), aids))
+    log, cleaner, aids = Log(fixes), Cleaner(), {}
+    health = assess(Flight(log, list(cleaner.run(watch_aids(cleaner, log, aids))), aids))
     json.dumps(health.to_json(), allow_nan=False)
     assert 0 <= health.untrusted_s <= health.duration_s + 1e-6
     assert "nan" not in health.why

@@ -40,7 +40,7 @@ def write_report(
     """Write the page, and return the verdict that it opens with.
 
     `truth` holds the true latitude, longitude and altitude of each fix. `log` adds the receiver's
-    state and the barometer, and `aids` is what `health.fly` noted.
+    state and the barometer, and `aids` is what `health.watch_aids` noted.
     Results with `monitor_only` hold no repairs, so those come from `unmonitored`, the same run
     without it: by default, that of a default `Cleaner`. `index` is the address of an index page.
     """
