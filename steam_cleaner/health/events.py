@@ -1,5 +1,6 @@
 """Finds a flight's events: the stretches that a person would call one piece of trouble."""
 
+from collections.abc import Iterator
 from math import nan
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from steam_cleaner.core.aids.samples import Barometer
 from steam_cleaner.core.geodesy import to_metres
+from steam_cleaner.core.intake.validity import HIGHEST_ALTITUDE_M
 from steam_cleaner.evaluation.columns import Mask, Rows, latest
 from steam_cleaner.health import kinds
 from steam_cleaner.health.flight import Flight
@@ -16,6 +18,7 @@ from steam_cleaner.simulation.signals import Real
 LONGEST_PAUSE_S = 1.0
 """Trouble of one kind that comes back within this is the same event."""
 
+_DOUBT_OVER_REPAIR = 2.0  # past this, the doubt says more of an event than its repairs do
 _AIRBORNE_M = 20.0  # more than a barometer drifts as it warms up
 _PARKED_M = 15.0  # a receiver that stands still wanders less
 _PARKED_SEVERITY = 2.0  # worth a look, since the vehicle may have been hovering
@@ -59,58 +62,20 @@ def start_of(flight: Flight) -> int:
     return first
 
 
-def _troubles(flight: Flight, start: int) -> dict[Kind, tuple[Mask, Real]]:
-    """Which fixes show each kind of trouble, and how large it is at each."""
-    judged, unsized = np.arange(len(flight.lost)) >= start, np.full(len(flight.lost), nan)
-    disputed = (flight.repaired | flight.rejected) & ~flight.lost & ~flight.too_poor
-    poor = flight.too_poor | (flight.stated_m > kinds.POOR_ACCURACY_M)
-    out_m = np.where(disputed & flight.rejected, _steps_m(flight), flight.repair_m)
-    return {
-        kinds.GLITCH: (disputed & ~flight.run_off, out_m),
-        kinds.RUN_OFF: (disputed & flight.run_off, out_m),
-        kinds.BELIEVED_JUMP: (flight.jump_m > 0, flight.jump_m),
-        kinds.DOUBT: (flight.degraded & ~flight.jammed & ~flight.spoofed, flight.published_m),
-        kinds.OUTAGE: (flight.lost & judged, unsized),
-        kinds.POOR_ACCURACY: (poor & judged, flight.stated_m),
-        kinds.JAMMING: (flight.jammed, unsized),
-        kinds.SPOOFING: (flight.spoofed, unsized),
-    }
-
-
 def find_events(flight: Flight) -> list[Event]:
     """Return the events in order of their start. Those of different kinds may overlap."""
-    timeline, start, lost = flight.timeline, start_of(flight), flight.lost
-    own = _Spans(timeline.elapsed, timeline.elapsed + timeline.held_s)
-    # A gap beside a lost fix is part of its outage.
-    with_gaps = _Spans(
-        np.where(np.append(True, lost[:-1]), own.starts_s, np.roll(own.ends_s, 1)),
-        np.append(own.starts_s[1:], own.ends_s[-1]),
-    )
-    placed = ~(lost | flight.rejected)
-    place_rows = np.maximum(latest(placed), placed.argmax())
-
-    def event(kind: Kind, first: int, last: int, *figures: float) -> Event:
-        start_s, duration_s, size_m = map(float, figures)
-        fix = flight.results[place_rows[first]].fix
-        lat, lon = (fix.lat, fix.lon) if placed[place_rows[first]] else (nan, nan)
-        time = float(timeline.clock[first] - timeline.elapsed[first]) + start_s
-        severity = kind.severity(size_m, duration_s)
-        return Event(kind, first, last, start_s, duration_s, size_m, severity, time, lat, lon)
-
-    events = []
-    for kind, (mask, sizes_m) in _troubles(flight, start).items():
-        spans = with_gaps if kind == kinds.OUTAGE else own
-        for rows in _grouped(np.flatnonzero(mask), spans):
-            first, last = int(rows[0]), int(rows[-1])
-            figures = spans.starts_s[first], spans.ends_s[last] - spans.starts_s[first]
-            events.append(event(kind, first, last, *figures, np.fmax.reduce(sizes_m[rows])))
-    steps_m, gaps = _steps_m(flight), timeline.before_gap & ~lost & ~np.roll(lost, -1)
-    for row in (start + np.flatnonzero(gaps[start:])).tolist():
-        silent_s = own.starts_s[row + 1] - own.ends_s[row]
-        gap = event(kinds.GAP, row, row + 1, own.ends_s[row], silent_s, nan)
-        if steps_m[row + 1] < _PARKED_M:
-            gap = gap._replace(severity=min(gap.severity, _PARKED_SEVERITY), parked=True)
-        events.append(gap)
+    finder, start = _Finder(flight), start_of(flight)
+    judged = np.arange(len(flight.lost)) >= start
+    poor = flight.too_poor | (flight.stated_m > kinds.POOR_ACCURACY_M)
+    events = [
+        *finder.disputes(),
+        *finder.runs(kinds.BELIEVED_JUMP, flight.jump_m > 0, flight.jump_m),
+        *finder.outages(flight.lost & judged),
+        *finder.gaps(judged),
+        *finder.runs(kinds.POOR_ACCURACY, poor & judged, flight.stated_m),
+        *finder.runs(kinds.JAMMING, flight.jammed),
+        *finder.runs(kinds.SPOOFING, flight.spoofed),
+    ]
     return sorted(events, key=lambda event: event.start_s)
 
 
@@ -120,16 +85,88 @@ class _Spans(NamedTuple):
     starts_s: Real
     ends_s: Real
 
+    def grouped(self, mask: Mask) -> list[Rows]:
+        rows = np.flatnonzero(mask)
+        pauses = self.starts_s[rows[1:]] - self.ends_s[rows[:-1]] >= LONGEST_PAUSE_S
+        return np.split(rows, np.flatnonzero(pauses) + 1) if len(rows) else []
 
-def _grouped(rows: Rows, spans: _Spans) -> list[Rows]:
-    pauses = spans.starts_s[rows[1:]] - spans.ends_s[rows[:-1]] >= LONGEST_PAUSE_S
-    return np.split(rows, np.flatnonzero(pauses) + 1) if len(rows) else []
+    def of(self, rows: Rows) -> tuple[float, float]:
+        return float(self.starts_s[rows[0]]), float(self.ends_s[rows[-1]])
 
 
-def _steps_m(flight: Flight) -> Real:
-    """How far each position is from the one before. For a rejected fix, that is all we know."""
-    raw, steps_m = flight.raw, np.full(len(flight.lost), nan)
-    rows = np.flatnonzero(raw.valid)
-    lat, lon = raw.lat[rows], raw.lon[rows]
-    steps_m[rows[1:]] = np.abs(to_metres(lat[1:], lon[1:], lat[:-1], lon[:-1]))
-    return steps_m
+class _Finder:
+    def __init__(self, flight: Flight) -> None:
+        self._flight, timeline = flight, flight.timeline
+        self._spans = _Spans(timeline.elapsed, timeline.elapsed + timeline.held_s)
+        self._placed = ~(flight.lost | flight.rejected)
+        self._place_rows = np.maximum(latest(self._placed), self._placed.argmax())
+        raw = flight.raw
+        lat, lon, alt = (np.where(raw.valid, column, nan) for column in raw[1:4])
+        self._steps = np.append(nan, to_metres(lat[1:], lon[1:], lat[:-1], lon[:-1]))
+        self._climbs = np.diff(np.where(np.abs(alt) < HIGHEST_ALTITUDE_M, alt, nan), prepend=nan)
+
+    def runs(self, kind: Kind, mask: Mask, sizes_m: Real | None = None) -> Iterator[Event]:
+        for rows in self._spans.grouped(mask):
+            size_m = nan if sizes_m is None else np.fmax.reduce(sizes_m[rows])
+            yield self._event(kind, rows, self._spans.of(rows), size_m)
+
+    def disputes(self) -> Iterator[Event]:
+        """A long fault is repaired for a while and then only doubted, but it is one event."""
+        flight = self._flight
+        disputed = (flight.repaired | flight.rejected) & ~flight.lost & ~flight.too_poor
+        doubted = flight.degraded & ~flight.jammed & ~flight.spoofed
+        out_m = np.where(disputed & flight.rejected, self._kinks_m(), flight.repair_m)
+        for rows in self._spans.grouped(disputed | doubted):
+            wrong, unsure = rows[disputed[rows]], rows[doubted[rows]]
+            wrong_m, unsure_m = (
+                np.fmax.reduce(sizes_m, initial=0) or nan
+                for sizes_m in (out_m[wrong], flight.doubt_m[unsure])
+            )
+            kind, size_m = kinds.RUN_OFF if flight.run_off[rows].any() else kinds.GLITCH, wrong_m
+            if not len(wrong) or unsure_m > _DOUBT_OVER_REPAIR * np.nan_to_num(wrong_m):
+                kind, size_m = kinds.DOUBT, unsure_m
+            held_s = flight.timeline.held_s
+            by_time = kinds.GLITCH.severity(nan, float(held_s[wrong].sum()))
+            by_time += kinds.DOUBT.severity(nan, float(held_s[unsure].sum()))
+            event = self._event(kind, rows, self._spans.of(rows), size_m)
+            yield event._replace(severity=max(by_time, kind.severity(event.size_m, 0)))
+
+    def outages(self, lost: Mask) -> Iterator[Event]:
+        """A gap beside a lost fix is part of its outage."""
+        starts_s, ends_s = self._spans
+        spans = _Spans(
+            np.where(np.append(True, self._flight.lost[:-1]), starts_s, np.roll(ends_s, 1)),
+            np.append(starts_s[1:], ends_s[-1]),
+        )
+        return (self._event(kinds.OUTAGE, rows, spans.of(rows)) for rows in spans.grouped(lost))
+
+    def gaps(self, judged: Mask) -> Iterator[Event]:
+        flight, (starts_s, ends_s) = self._flight, self._spans
+        between_fixes = ~flight.lost & ~np.roll(flight.lost, -1)
+        for row in np.flatnonzero(flight.timeline.before_gap & between_fixes & judged):
+            span_s = float(ends_s[row]), float(starts_s[row + 1])
+            gap = self._event(kinds.GAP, np.array([row, row + 1]), span_s)
+            if abs(self._steps[row + 1]) < _PARKED_M:
+                gap = gap._replace(severity=min(gap.severity, _PARKED_SEVERITY), parked=True)
+            yield gap
+
+    def _kinks_m(self) -> Real:
+        """How each step differs from the one before, which is all we know of a rejected fix."""
+        joined = ~np.roll(self._flight.timeline.before_gap, 1)
+        level, height = (
+            np.abs(np.diff(np.where(joined, steps, nan), prepend=nan))
+            for steps in (self._steps, self._climbs)
+        )
+        return np.asarray(np.hypot(level, np.nan_to_num(height)))
+
+    def _event(
+        self, kind: Kind, rows: Rows, span_s: tuple[float, float], size_m: float = nan
+    ) -> Event:
+        first, last, timeline = int(rows[0]), int(rows[-1]), self._flight.timeline
+        start_s, duration_s, size_m = span_s[0], span_s[1] - span_s[0], float(size_m)
+        place_row = int(self._place_rows[first])
+        fix = self._flight.results[place_row].fix
+        lat, lon = (fix.lat, fix.lon) if self._placed[place_row] else (nan, nan)
+        time = float(timeline.clock[first] - timeline.elapsed[first]) + start_s
+        severity = kind.severity(size_m, duration_s)
+        return Event(kind, first, last, start_s, duration_s, size_m, severity, time, lat, lon)

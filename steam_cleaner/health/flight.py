@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import nan
+from math import nan, sqrt
 
 import numpy as np
 
 from steam_cleaner.core.aids.samples import Aid
 from steam_cleaner.core.cleaner import Cleaner
+from steam_cleaner.core.covariance import usable
 from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.intake.validity import stated_sigma_m
 from steam_cleaner.evaluation.columns import Columns, Mask
@@ -78,6 +79,10 @@ class Flight:
         ]
         self.published_m = np.where(self.rejected, nan, self._column(widened))
         """The horizontal accuracy that went out, for each fix that was repaired or doubted."""
+        self.doubt_m = self._column(
+            [_widening_m(result.fix, log.fixes[row]) for row, result in self._noted.items()]
+        )
+        """What the cleaner added to the receiver's own accuracy, on the worse axis."""
         self.usual_stated_m, self.usual_satellites = map(_usual, (self.stated_m, log.satellites))
 
     def _column(self, values: Sequence[float]) -> Real:
@@ -87,6 +92,11 @@ class Flight:
 
     def _where(self, holds: Callable[[Result], bool]) -> Mask:
         return np.asarray(self._column(list(map(holds, self._noted.values()))) == 1)
+
+
+def _widening_m(out: Fix, raw: Fix) -> float:
+    pairs = (usable(out.eph), usable(raw.eph)), (usable(out.epv), usable(raw.epv))
+    return max(wide_m * sqrt(1 - min(own_m / wide_m, 1) ** 2) for wide_m, own_m in pairs)
 
 
 def _usual(values: Real | None) -> float:

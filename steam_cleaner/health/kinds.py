@@ -36,7 +36,8 @@ GLITCH = Kind(
 RUN_OFF = Kind(
     "run_off",
     "run-off",
-    "The position slid smoothly away from the truth. Its size is how far out it was.",
+    "The position slid smoothly away from the truth. Its size is the largest repair, and it may "
+    "have been further out.",
     notable_m=10.0,
     notable_s=3.0,
 )

@@ -103,9 +103,9 @@ def _verdict(
         unaided = " in the positions alone, where a smooth drift cannot show" * (not flight.aids)
         return 0.0, f"No trouble was found{unaided}."
 
-    untrusted_s = _covered_s([event for event in events if not event.parked])
-    share = untrusted_s / (whole_s - float(timeline.elapsed[start]))
-    together = min(share / NOTABLE_SHARE, untrusted_s / NOTABLE_TOTAL_S)
+    judged_s = whole_s - float(timeline.elapsed[start])
+    under_way_s = _covered_s([event for event in events if not event.parked])
+    together = min(under_way_s / judged_s / NOTABLE_SHARE, under_way_s / NOTABLE_TOTAL_S)
     severity = max(by_event, together)
     if severity < kinds.DEGRADED:
         return (
@@ -114,11 +114,10 @@ def _verdict(
         )
     if together > 2 * by_event or _grade(by_event) != _grade(severity):
         return severity, (
-            f"There was no trustworthy fix for {share:.0%} of the time, "
+            f"There was no trustworthy fix for {_covered_s(events) / judged_s:.0%} of the time, "
             f"in {wording.count_of(len(events), 'event')}."
         )
-    signs = wording.listed(signs_of(worst, flight))
-    return severity, f"{wording.happened(worst)}{f', while {signs}' if signs else ''}."
+    return severity, wording.happened(worst, signs_of(worst, flight))
 
 
 def _covered_s(events: list[Event]) -> float:

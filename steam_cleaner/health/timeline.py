@@ -12,7 +12,10 @@ from steam_cleaner.simulation.signals import Real
 
 SHORTEST_GAP_S = 2.0
 GAP_PERIODS = 4.0
-"""A gap is longer than both of these, so that a few skipped fixes are none."""
+"""A gap is longer than both of these, so that a few skipped fixes are none.
+
+The period here is the upper quartile of the steps, since some loggers record unevenly.
+"""
 
 _LATEST_FIX_S = 5.0
 _LONGEST_GAP_S = 86_400.0  # a longer step back or forward than these two is a change of clock
@@ -39,9 +42,9 @@ def timeline_of(fixes: Sequence[Fix], raw: Columns) -> Timeline:
     clock = clock_of(fixes)
     steps = np.diff(_without_strays(clock))
     steady = (steps > -_LATEST_FIX_S) & (steps < _LONGEST_GAP_S)
-    forward = steps[steady & (steps > 0)]
-    period_s = float(np.sort(forward)[(len(forward) - 1) // 2]) if len(forward) else 1.0
-    long = steady & (steps > max(SHORTEST_GAP_S, GAP_PERIODS * period_s))
+    forward = np.sort(steps[steady & (steps > 0)]) if (steady & (steps > 0)).any() else np.ones(1)
+    period_s, slow_s = (float(forward[int(share * (len(forward) - 1))]) for share in (0.5, 0.75))
+    long = steady & (steps > max(SHORTEST_GAP_S, GAP_PERIODS * slow_s))
     if long.any():
         steady &= ~_flown_in_one_step(raw, long)
         long &= steady & ~_in_a_slower_rate(steps)

@@ -8,21 +8,21 @@ from steam_cleaner.health.events import Event
 from steam_cleaner.logs.log import EARLIEST_UTC_S, LATEST_UTC_S
 
 _HAPPENED = {
-    kinds.GLITCH: "The position glitched for {lasted}",
-    kinds.RUN_OFF: "The position ran off for {lasted}",
-    kinds.DOUBT: "The position was in doubt for {lasted}",
-    kinds.OUTAGE: "The receiver had no fix for {lasted}",
-    kinds.GAP: "No fix was logged for {lasted}",
-    kinds.POOR_ACCURACY: "The fix was poor for {lasted}",
-    kinds.JAMMING: "The receiver reported jamming for {lasted}",
-    kinds.SPOOFING: "The receiver reported spoofing for {lasted}",
+    kinds.GLITCH: "the position glitched for {lasted}",
+    kinds.RUN_OFF: "the position ran off for {lasted}",
+    kinds.DOUBT: "the position was in doubt for {lasted}",
+    kinds.OUTAGE: "the receiver had no fix for {lasted}",
+    kinds.GAP: "no fix was logged for {lasted}",
+    kinds.POOR_ACCURACY: "the fix was poor for {lasted}",
+    kinds.JAMMING: "the receiver reported jamming for {lasted}",
+    kinds.SPOOFING: "the receiver reported spoofing for {lasted}",
 }
 _HAPPENED_BY = {
-    kinds.GLITCH: "The position glitched by {size} for {lasted}",
-    kinds.RUN_OFF: "The position ran off by {size} over {lasted}",
-    kinds.BELIEVED_JUMP: "The position jumped by {size} and stayed there",
-    kinds.DOUBT: "The position was in doubt by up to {size} for {lasted}",
-    kinds.POOR_ACCURACY: "The stated accuracy was as poor as {size} for {lasted}",
+    kinds.GLITCH: "the position glitched by {size} for {lasted}",
+    kinds.RUN_OFF: "the position ran off by {size} over {lasted}",
+    kinds.BELIEVED_JUMP: "the position jumped by {size} and stayed there",
+    kinds.DOUBT: "the position was in doubt by up to {size} for {lasted}",
+    kinds.POOR_ACCURACY: "the stated accuracy was as poor as {size} for {lasted}",
 }
 
 
@@ -66,11 +66,12 @@ def brief(event: Event) -> str:
     return f"{size} {event.kind.label} at {stopwatch(event.start_s)}"
 
 
-def happened(event: Event) -> str:
-    """A sentence, less its full stop."""
+def happened(event: Event, signs: list[str], where: str = "") -> str:
+    """A sentence on an event, and on what else was seen round it."""
     template = (_HAPPENED_BY if event.size_m > 0 else _HAPPENED)[event.kind]
     what = template.format(size=metres(event.size_m), lasted=seconds(event.duration_s))
-    return f"{what} at {stopwatch(event.start_s)}"
+    meanwhile = f", while {listed(signs)}" if signs else ""
+    return f"At {stopwatch(event.start_s)}{where}, {what}{meanwhile}."
 
 
 def listed(parts: list[str]) -> str:

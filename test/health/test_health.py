@@ -55,7 +55,7 @@ def test_a_larger_spike_is_a_worse_one():
     healths = [health_of(straight(), {500: repaired(size_m)}) for size_m in (3, 40, 500, 5000)]
     assert [health.grade for health in healths] == ["good", "degraded", "bad", "bad"]
     assert sorted(healths, key=lambda health: health.rank) == healths[::-1]
-    assert healths[-1].why == "The position glitched by 5.0 km for 0.2 s at 1:40."
+    assert healths[-1].why == "At 1:40, the position glitched by 5.0 km for 0.2 s."
 
 
 def test_repairs_that_are_close_in_time_are_one_event():
@@ -72,15 +72,30 @@ def test_a_believed_jump_is_an_event_and_no_repair():
 
 def test_a_run_off_counts_whether_it_is_repaired_or_only_doubted():
     fixes = straight()
-    repairs = {500 + at: repaired(4.0 * at, "run_off") for at in range(26)}
+    repairs = {500 + at: repaired(4.0 * at, "run_off") for at in range(27)}
     doubts = {
         500 + at: {"reason": "degraded", "fix": fixes[500 + at]._replace(eph=4.0 * at)}
-        for at in range(26)
+        for at in range(27)
     }
     for marked, kind in ((repairs, "run_off"), (doubts, "doubt")):
         health = health_of(fixes, marked)
-        assert (health.grade, kinds_of(health), health.worst.size_m) == ("bad", [kind], 100)
-        assert health.untrusted_s == pytest.approx(5.2)
+        assert (health.grade, kinds_of(health), round(health.worst.size_m)) == ("bad", [kind], 104)
+        assert health.untrusted_s == pytest.approx(5.4)
+
+
+def test_a_fault_that_outlasts_its_repair_is_one_event():
+    fixes = straight()
+    marked = {row: repaired(30.0, "run_off") for row in range(500, 550)}
+    for row in range(550, 700):
+        marked[row] = {"reason": "degraded", "fix": fixes[row]._replace(eph=40.0)}
+    assert health_of(fixes, marked).why == "At 1:40, the position ran off by 30 m over 40 s."
+
+
+def test_a_rejected_fix_is_sized_by_its_jump_and_not_by_the_vehicles_speed():
+    fixes = straight(speed_mps=250)
+    fixes[500] = fixes[500]._replace(lat=fixes[500].lat + 20 / DEGREE_M)
+    rejected = {"action": "rejected", "proposed": "rejected", "reason": "jump"}
+    assert health_of(fixes, {500: rejected}).worst.size_m == pytest.approx(20, abs=0.1)
 
 
 def test_the_wait_for_the_first_fix_is_no_fault():
@@ -113,7 +128,7 @@ def test_an_outage_takes_in_the_gaps_beside_it():
 
 def test_a_gap_is_bad_in_flight_but_not_on_the_ground():
     flying, parked = (health_of(without(straight(900, mps), 100, 153)) for mps in (10, 0))
-    assert flying.why == parked.why == "No fix was logged for 53 s at 1:40."
+    assert flying.why == parked.why == "At 1:40, no fix was logged for 53 s."
     assert (flying.grade, parked.grade) == ("bad", "degraded")
     assert health_of(without(straight(900, 0), 100, 800)).grade == "degraded"
 

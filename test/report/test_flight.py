@@ -77,7 +77,7 @@ def test_it_opens_with_the_verdict_and_links_the_worst_event_to_the_plots(show):
     fixes, results = flight(2000, {300, 1500})
     page = show(fixes, results)
     opening, true = page.find(".verdict").text, results[1500].fix
-    assert opening.startswith("degraded The position glitched by 56 m")
+    assert opening.startswith("degraded At 2:30, the position glitched by 56 m")
     assert "14 November 2023, 22:13:20 UTC" in opening
     assert f"56 m glitch at 2:30 (22:15:50.0 UTC), near {true.lat:.6f}, {true.lon:.6f}" in opening
     assert page.drawn("track", "start") == [0]
@@ -199,7 +199,7 @@ def test_it_shows_what_the_receiver_and_the_aids_said_and_keeps_jumps_apart_from
     page = show(fixes, results, log=log, aids=aids)
 
     assert page.find(".verdict p").text == (
-        "bad The position jumped by 226 m and stayed there at 0:40, while satellites fell from 14 "
+        "bad At 0:40, the position jumped by 226 m and stayed there, while satellites fell from 14 "
         "to 5, the stated accuracy worsened to 9.0 m and the barometer disagreed."
     )
     assert page.drawn("repairs", "repaired", "y") == pytest.approx([SPIKE_M], abs=0.01)
@@ -207,9 +207,11 @@ def test_it_shows_what_the_receiver_and_the_aids_said_and_keeps_jumps_apart_from
     panels = {"satellites": 5, "fix-type": 3, "jamming": 2, "accuracy": 9, "aid-barometer": 3.2}
     for panel, value in panels.items():
         assert page.ask(f"element('{panel}').data[0].y[400]") == pytest.approx(value)
+        low, high = page.range(panel, "y")
+        assert low < (np.log10(value) if panel == "accuracy" else value) < high
     text = page.find("main").text
     assert "It was distrusted at 0:42: it is stuck." in text
-    assert "Spoofing flag: not in the log." in text
+    assert "Spoofing flag: the log has none." in text
 
 
 def test_monitor_only_has_a_banner_and_draws_the_repairs_that_were_not_made(show):

@@ -131,7 +131,7 @@ def _barometer(flight: Flight, alt: Floats) -> Floats | None:
     if aid is None:
         return None
     heights = np.interp(np.arange(len(alt)), aid.arrival, aid.values[:, 1], np.nan, np.nan)
-    offsets = (alt - heights)[~flight.degraded]
+    offsets = (alt - heights)[~flight.degraded & ~flight.repaired]
     offsets = offsets[np.isfinite(offsets)]
     return np.asarray(heights + (np.median(offsets) if len(offsets) else 0))
 

@@ -7,6 +7,8 @@ const timePlots = plots.filter((plot) => plot !== trackPlot);
 
 const FIX_COUNT = flight.time.length;
 const LEAST_SPAN_M = 4;
+const MOST_LONE_FIXES = 3; // a line through so few may be shorter than a pixel
+const USUAL_ACCURACY_M = [1, 5];
 const TICK_STEPS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const TICK_PX = 64;
 
@@ -73,6 +75,12 @@ function fillEvents(trace) {
   trace.y = events.flatMap(() => [trace.meta.row, trace.meta.row, NaN]);
 }
 
+function loneFixes(line, ys) {
+  const pieces = [[]];
+  for (const fix of line) Number.isFinite(ys[fix]) ? pieces.at(-1).push(fix) : pieces.push([]);
+  return pieces.filter((piece) => piece.length <= MOST_LONE_FIXES).flat();
+}
+
 // A trace of lone fixes follows the line that they belong to.
 function fill(plot, shown) {
   let line = [];
@@ -82,18 +90,25 @@ function fill(plot, shown) {
       continue;
     }
     const [xs, ys] = [columns[trace.meta.x], columns[trace.meta.y]];
-    const isPoint = (fix) => Number.isFinite(ys[fix]);
-    const isLone = (fix, at) => isPoint(fix) && !isPoint(line[at - 1]) && !isPoint(line[at + 1]);
-    const fixes = trace.meta.lone ? line.filter(isLone) : (line = fixesOf(trace.meta, shown));
+    const fixes = trace.meta.lone ? loneFixes(line, ys) : (line = fixesOf(trace.meta, shown));
     trace.x = Array.from(fixes, (fix) => xs[fix] ?? NaN);
     trace.y = Array.from(fixes, (fix) => ys[fix] ?? NaN);
     trace.customdata = Array.from(fixes);
   }
 }
 
+// Plotly's own range for a steady value would magnify its last digit.
+function frameDecades(plot) {
+  const values = plot.data.flatMap((trace) => trace.y).filter((value) => value > 0);
+  const [low, high] = extent([...values.keys()], values);
+  const range = [Math.min(low, USUAL_ACCURACY_M[0]) / 1.3, Math.max(high, USUAL_ACCURACY_M[1]) * 1.3].map(Math.log10);
+  Object.assign(plot.layout.yaxis, { range, autorange: false });
+}
+
 async function redraw(plot, shown, layout) {
   fill(plot, shown);
   const empty = !plot.data.some((trace) => !trace.meta.whole && trace.y.some(Number.isFinite));
+  if (plot.layout.yaxis.type === "log") frameDecades(plot);
   const notice = { text: "None in this stretch", showarrow: false, xref: "paper", yref: "paper", x: 0.5, y: 0.5 };
   const annotations = empty ? [{ ...notice, font: { color: themed("var(--soft)") } }] : [];
   if (plot !== trackPlot && !plot.layout.yaxis.tickvals) plot.layout.yaxis.showticklabels = !empty;

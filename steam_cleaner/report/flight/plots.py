@@ -153,7 +153,7 @@ class Panel(NamedTuple):
     traces: list[Trace]
     axis: dict[str, Any]
     height: int = 110
-    lacking: str = "Not in the log"
+    lacking: str = "The log has none"
 
 
 def _panels(flight: Flight, has_barometer: bool) -> Iterator[Panel]:
@@ -197,8 +197,7 @@ def _panels(flight: Flight, has_barometer: bool) -> Iterator[Panel]:
             *_line("stated", "time", "stated", GREY, 1.5),
             *_line("published", "time", "published", BLUE, 1.5),
         ],
-        {"type": "log", "exponentformat": "none", "nticks": 5, "minorloglabels": "complete"}
-        | {"autorangeoptions": {"include": [0.5, 5]}},
+        {"type": "log", "exponentformat": "none", "nticks": 5, "minorloglabels": "complete"},
     )
     for name, aid in flight.aids.items():
         yield Panel(
@@ -272,7 +271,7 @@ def _named(names: dict[int, str], axis: dict[str, Any]) -> dict[str, Any]:
 def _layout(axis: dict[str, Any]) -> dict[str, Any]:
     limit = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
     return {
-        "xaxis": {"automargin": False},
+        "xaxis": {"automargin": False, "ticklabelstandoff": 4},
         "yaxis": {"fixedrange": True, "automargin": False, **axis},
         "margin": _MARGIN,
         "hovermode": False,
@@ -294,7 +293,7 @@ def _present(traces: list[Trace], drawn: Drawn) -> list[Trace]:
 def _line(
     name: str, x: str, y: str, colour: str, width: float, whole: bool = False, **line: Any
 ) -> list[Trace]:
-    """A line, and the markers for its fixes that have no neighbour to be joined to."""
+    """A line, and markers for the pieces of it that are too short to be seen."""
     meta = {"x": x, "y": y, "whole": whole}
     look = {"color": colour, "width": width, **line}
     lone = {"mode": "markers", "marker": {"color": colour, "size": 3 + width}}

@@ -25,7 +25,7 @@ _BUTTONS = {
     "zoom-out": ("Zoom out", "-"),
     "earlier": ("Earlier", ","),
     "later": ("Later", "."),
-    "map": ("Map", "m"),
+    "map": ("Online map", "m"),
 }
 
 
@@ -93,7 +93,7 @@ def _headlines(health: Health) -> Html:
             ),
             Tile(
                 f"{len(health.events):,}",
-                "events",
+                "event" if len(health.events) == 1 else "events",
                 f"In {wording.count_of(counts['fixes'], 'fix')}.",
             ),
             Tile(
@@ -133,7 +133,7 @@ def hint() -> Html:
         "p",
         "Drag on any plot to zoom, and the others follow. Keys: n and p for the next and previous "
         "event, w for the whole log, + and - to zoom, comma and full stop to pan, ← and → for "
-        "single fixes, m for a map from the internet.",
+        "single fixes, m for the map.",
         class_="soft",
         id="hint",
     )
@@ -179,10 +179,9 @@ def _end_s(event: Event, flight: Flight) -> float:
 
 def _story(event: Event, flight: Flight) -> str:
     rows = slice(event.first, event.last + 1)
-    signs = wording.listed(signs_of(event, flight))
     done = {"repaired": flight.repaired, "rejected": flight.rejected, "doubted": flight.degraded}
     tally = [f"{count:,} {name}" for name, mask in done.items() if (count := mask[rows].sum())]
-    sentence = f"{wording.happened(event)}{_where(event)}{f', while {signs}' if signs else ''}."
+    sentence = wording.happened(event, signs_of(event, flight), _where(event))
     return (
         f"{sentence} Fixes: {wording.listed(tally)}."
         if tally and event.kind != kinds.GAP
