@@ -51,9 +51,11 @@ def simulate(
     position = np.interp(measured, grid, np.cumsum(velocity) / GRID_HZ) + error
     height = np.interp(measured, grid, np.cumsum(climb) / GRID_HZ) + vertical_error
     if not tidy and chance(rng, 0.1 if vehicle in VEHICLES else 0.4):
-        moving = np.interp(measured, grid, np.abs(velocity)) > _HOLD_SPEED_MPS
+        holds_height = chance(rng, 0.5)
+        speed_mps = np.hypot(np.abs(velocity), climb * holds_height)
+        moving = np.interp(measured, grid, speed_mps) > _HOLD_SPEED_MPS
         latest = np.maximum.accumulate(np.arange(len(moving)) * moving)
-        position, height = position[latest], height[latest] if chance(rng, 0.5) else height
+        position, height = position[latest], height[latest] if holds_height else height
 
     lat, lon = to_degrees(position, rng.uniform(-65, 65), rng.uniform(-180, 180))
     alt = height - height.min() + rng.uniform(0, 1000)

@@ -32,7 +32,7 @@ def test_a_sound_flight_is_kept_whole():
 def test_untidy_but_sound_receivers_are_not_taken_for_glitches():
     flights = [flight.fixes for flight in simulated_flights(40)]
     lost = sum(sound_stretches(f).set_aside.get("at or near a glitch", 0) for f in flights)
-    assert lost < 0.03 * sum(map(len, flights))
+    assert lost < 0.01 * sum(map(len, flights))
 
 
 GLITCHES = {
