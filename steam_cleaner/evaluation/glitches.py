@@ -38,8 +38,8 @@ def glitch_scores(run: Columns) -> Real:
     vertical = _score((climb - expected_climb).real, allowed_m, reach)
     stale = np.maximum(_stale(step.real, expected.real), _stale(step.imag, expected.imag))
     scores: Real = np.max([np.hypot(along, across), vertical, stale], axis=0)
-    for still in runs(step == 0):  # a freeze is a glitch for as long as it lasts
-        scores[still] = scores[still].max()
+    for still in runs(step == 0):  # a freeze begins abruptly, and is a glitch while it lasts
+        scores[still] = np.maximum(scores[still], scores[still][0])
     return scores
 
 
