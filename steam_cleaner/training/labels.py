@@ -24,7 +24,7 @@ _STAKE_POWER = 0.6  # tempers the weights, or a few flights would teach everythi
 
 # The simulator is rich in large true jumps, to teach their signs. Under open sky they are rare.
 _USUAL_TRUE_JUMP_M = 8.0
-_ALTITUDE_ALONE = 0.15
+_ALTITUDE_ALONE = 0.1  # an altitude seldom runs off unless the position does too
 _LEAST_TRUE_JUMP_WEIGHT = 0.15
 _OPEN_SKY_TROUBLES = 2.0
 
@@ -86,12 +86,10 @@ def _weight(suspect: Suspect, gain_m: float, fault_lasts_s: float, harm: float) 
 def _rarity(suspect: Suspect, track_error_m: float) -> float:
     """Return how much less often than in the simulator our own track is this far out."""
     troubles = suspect.track.troubles(suspect.measurement.time_s)
-    # An altitude seldom runs off unless the position does too.
-    alone = suspect.is_altitude and suspect.other[1].plain
-    usual_m = _USUAL_TRUE_JUMP_M * (_ALTITUDE_ALONE if alone else 1.0)
-    if troubles > _OPEN_SKY_TROUBLES or track_error_m < usual_m:
+    if troubles > _OPEN_SKY_TROUBLES or track_error_m < SMALLEST_JUMP_M:
         return 1.0
-    return max(usual_m / track_error_m, _LEAST_TRUE_JUMP_WEIGHT)
+    rarity = min(max(_USUAL_TRUE_JUMP_M / track_error_m, _LEAST_TRUE_JUMP_WEIGHT), 1.0)
+    return rarity * (_ALTITUDE_ALONE if suspect.is_altitude and suspect.other[1].plain else 1.0)
 
 
 def _repair(suspect: Suspect, moving: bool, parameters: Parameters) -> complex:

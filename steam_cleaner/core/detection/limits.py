@@ -134,7 +134,7 @@ def unconfirmed_anchor(suspect: Suspect) -> bool:
 
 def simply_flight(suspect: Suspect) -> bool:
     """The receiver's fixes agree with each other, and join our track by a possible manoeuvre."""
-    fixes = len(suspect.outlook.rival(suspect.track.anchor)) - 2
+    fixes = len(suspect.track.rival(suspect.seen)) - 2
     enough = fixes > 1 if suspect.repeats else fixes > 2 and not suspect.seen.stale
     return enough and may_be_flight(suspect)
 
@@ -145,7 +145,7 @@ def may_be_flight(suspect: Suspect) -> bool:
     A jump shows as one step that is unlike the steps on both sides of it. In a manoeuvre, however
     hard, each step lies between its neighbours.
     """
-    rival = suspect.outlook.rival(suspect.track.anchor)
+    rival = suspect.track.rival(suspect.seen)
     spans = [(later[0] - earlier[0], later[1] - earlier[1]) for earlier, later in pairwise(rival)]
     if not rival or min(span_s for span_s, _ in spans) <= 0:
         return False
@@ -154,12 +154,12 @@ def may_be_flight(suspect: Suspect) -> bool:
         changes.append(step / span_s - before / before_s)
         if abs(changes[-1]) > min(_HARDEST_MPS2 * span_s, _HARDEST_MPS):
             return False
-    size_mps = max(map(abs, changes[:2]))
-    return all(
-        -(later / earlier).real * abs(earlier) < _RETURN_SHARE * size_mps
-        for earlier, later in pairwise(changes)
-        if earlier
+    # A jump takes back all of the change that it made, so the line is drawn at half.
+    allowed_mps = (max(map(abs, changes[:2])) + suspect.seen.floor_m / 2 / spans[-1][0]) / 2
+    undone_mps = (
+        -(later / earlier).real * abs(earlier) for earlier, later in pairwise(changes) if earlier
     )
+    return max(undone_mps, default=0.0) < allowed_mps
 
 
 MUST_BELIEVE: tuple[Callable[[Suspect], bool], ...] = (

@@ -52,8 +52,6 @@ class Episode(NamedTuple):
     kink_sigma_mps: float = 0.0
     scatter: tuple[tuple[complex, float], ...] = ()
     """Each innovation since the last usable motion, with the forecast's sigma at the time."""
-    rival: tuple[tuple[float, complex], ...] = ()
-    """The receiver's own story: times and positions, from just before the episode's first fixes."""
     refused_s: float | None = None
     """The stamp of the first fix that came, after a silence, from out of reach."""
 

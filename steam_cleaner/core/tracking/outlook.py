@@ -117,18 +117,6 @@ class Outlook:
         variance_m2 += (1 - _BRIDGE_HINDSIGHT) * tentative.forecast.sigma_m**2
         return history.points[-1] + bridge + position - tentative.position, variance_m2
 
-    def rival(self, anchor: Observation | None) -> tuple[tuple[float, complex], ...]:
-        """Return the receiver's own track up to this fix, while the episode is young."""
-        point = self.seen.measurement.time_s, self.seen.position
-        episode = self.episode
-        if episode and (episode.jumps or episode.steps):
-            return (*episode.rival, point) if episode.rival else ()
-        if anchor is None:
-            return ()
-        time_s, period_s = anchor.measurement.time_s, anchor.measurement.period_s
-        before = time_s - period_s, anchor.position - self.history.velocity * period_s
-        return before, (time_s, anchor.position), point
-
     def estimate(self, finding: Finding, fresh_axis: complex = 0j) -> Estimate:
         """Return the repair for a flagged fix. `fresh_axis` is the sound axis of a torn one."""
         episode = self.episode

@@ -31,8 +31,11 @@ _SAME_PLACE = 0.05  # of a jump: how nearly another must undo it to be the way b
 _DEPARTURES = 8
 _DEPARTURE_MEMORY_S = 300.0
 _TROUBLE_MEMORY_S = 30.0
-_RIVAL_FIXES = 4
+_RIVAL_POINTS = 5  # two of ours, and three fixes
 _new = tuple.__new__
+
+Rival = tuple[tuple[float, complex], ...]
+"""Times and positions."""
 
 
 class Track:
@@ -57,6 +60,7 @@ class Track:
         """The velocity when the position last changed."""
         self._floor_m = SMALLEST_ALTITUDE_JUMP_M if is_altitude else SMALLEST_JUMP_M
         self._troubles = 0.0, 0.0
+        self._rival: Rival = ()
         self._aided = False
         self._outlook: Outlook | None = None
 
@@ -88,6 +92,18 @@ class Track:
             if abs(jump - back) < tolerance_m and not departure.returning:
                 return True
         return False
+
+    def rival(self, seen: Observation) -> Rival:
+        """Return the receiver's own track up to this fix, if it has only just parted from ours."""
+        point = seen.measurement.time_s, seen.position
+        if 0 < len(self._rival) < _RIVAL_POINTS:
+            return (*self._rival, point)
+        if self.anchor is None or (self.episode and self.episode.jumps):
+            return ()
+        time_s, period_s = self.anchor.measurement.time_s, self.anchor.measurement.period_s
+        velocity = (self.tentative and self.tentative.velocity) or self.history.velocity
+        start = self.anchor.position
+        return (time_s - period_s, start - velocity * period_s), (time_s, start), point
 
     def observe(self, measurement: Measurement, position: complex, usable: bool) -> Observation:
         """Set a measurement against a straight line. This changes nothing."""
@@ -174,7 +190,7 @@ class Track:
 
     def _restart(self) -> None:
         self.history.restart()
-        self.shift, self.tentative, self.episode = 0j, None, None
+        self.shift, self.tentative, self.episode, self._rival = 0j, None, None, ()
 
     def _believe(self, seen: Observation, finding: Finding) -> None:
         measurement, history = seen.measurement, self.history
@@ -196,6 +212,7 @@ class Track:
             self._depart(jump, outlook, finding)
         if not moving or (self.episode and self.episode.jumps):
             self._troubles = self.troubles(time_s) + 1, time_s
+        self._rival = () if moving else self.rival(seen)
         if moving:
             self._follow(outlook, believed=True)
         else:
@@ -223,8 +240,7 @@ class Track:
             self.episode = episode._replace(refused_s=episode.refused_s or measurement.stamp_s)
             return
         self.fresh_s = measurement.stamp_s
-        rival = outlook.rival(self.anchor)
-        rival = rival if len(rival) <= _RIVAL_FIXES else ()
+        self._rival = self.rival(seen)
         if finding is Finding.OFFSET:
             kink_mps, kink_sigma_mps = outlook.kink(outlook.continued(believed=False))
             variance_m2 = outlook.carried(believed=False)[1]
@@ -232,7 +248,7 @@ class Track:
             offset = seen.position - self.history.points[-1] - self.shift
             self.episode = Episode(
                 *(State.OFFSET, episode.onset, episode.jumps, episode.steps + 1, offset),
-                *(variance_m2, kink_mps, kink_sigma_mps, (), rival),
+                *(variance_m2, kink_mps, kink_sigma_mps),
             )
             return
         forecast, scatter = outlook.forecast, episode.scatter
@@ -246,7 +262,6 @@ class Track:
             steps=0,
             innovation=outlook.innovation,
             scatter=scatter,
-            rival=rival,
         )
 
     def _onset(self, outlook: Outlook, forecast: Forecast) -> Onset:
@@ -289,8 +304,9 @@ class Track:
             frozen = finding is Finding.FROZEN or episode.state is State.FROZEN
             state = State.FROZEN if frozen else State.COASTING
             link = history.link + point - history.points[-1]
+        self._rival = ()
         history.append(measurement.time_s, point, link, measurement.period_s)
         self.episode = episode._replace(
-            state=state, carried_variance_m2=aided.sigma_m**2, scatter=(), rival=()
+            state=state, carried_variance_m2=aided.sigma_m**2, scatter=()
         )
         self.tentative, self.linked_s = None, measurement.stamp_s
