@@ -18,11 +18,11 @@ Seed = tuple[int, ...]
 
 _SECONDS_AT_1_HZ = 400.0
 _SHORTEST_FLIGHT_S = 70.0
-_RTK_SCALE = 0.15  # of a fault's usual size
+_RTK_SCALE = 0.1  # of a fault's usual size
 
 # Shares of the flights.
 _HARD_FLYING = 0.12
-_RTK = 0.04
+_RTK = 0.05
 _SPLIT = 0.025
 _FAULT_FREE = 0.2
 _COARSE = 0.03

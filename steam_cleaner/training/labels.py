@@ -17,7 +17,7 @@ LONGEST_REGRET_S = 4.0
 """Belief is not taken back, so to pass a bad fix costs the rest of its fault, up to this long."""
 _DOUBT_REGRET_S = 0.6  # a good fix that is doubted gets another hearing, with more evidence
 _HARM = 2.0  # for moving a sound fix, on top of the error that it causes
-_FALSE_START = 60.0  # for doing so in a stream where nothing at all was wrong
+_FALSE_START = 60.0  # for moving it far, in a stream where nothing at all was wrong
 _LARGEST_ERROR_M = 60.0  # larger errors are easy, and must not drown the hard small ones
 _ONSET_WEIGHT = 2.0  # an episode's first verdict decides what the later ones are asked
 _STAKE_POWER = 0.6  # tempers the weights, or a few flights would teach everything
@@ -65,7 +65,8 @@ def label(suspect: Suspect, truth: Truth, parameters: Parameters) -> list[float]
 
     gain_m = (raw_error_m - abs(_repair(suspect, moving, parameters) - truth.position)) * per_m
     unprovoked = suspect.track.episode is None and abs(step_error) < _NO_ERROR_M
-    harm = (_FALSE_START if unprovoked else _HARM) * (raw_error_m < _NO_ERROR_M)
+    false_start = unprovoked and (seen.stale or suspect.size_m > SMALLEST_JUMP_M / 2)
+    harm = (_FALSE_START if false_start else _HARM) * (raw_error_m < _NO_ERROR_M)
     weight = _weight(suspect, gain_m, truth.fault_lasts_s, harm)
     if gain_m <= 0 and not unprovoked:
         weight *= _rarity(suspect, abs(outlook.last - truth.at(history.times[-1])))

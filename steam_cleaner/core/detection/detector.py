@@ -26,7 +26,7 @@ _SURE_LOG_ODDS = 2.0  # an offset that is this certain is not put to the network
 _SURE_FOR_S = 0.7
 _OPEN_QUESTION = 0.2  # the chance that we are wrong, where the evidence is not yet in
 _ESTABLISHED_S = 20.0  # an anchor that has held for less may be the one that is wrong
-_NEGLIGIBLE = 0.01  # chance of being wrong, which would only widen each repair of a large jump
+_NEGLIGIBLE = 0.03  # chance of being wrong, which would only widen each repair of a large jump
 
 
 def network_opinion(network: Network) -> Opinion:

@@ -1,9 +1,12 @@
 """The physical limits. They hold whatever the detector's network says."""
 
+from bisect import bisect_left
+from cmath import phase
 from collections.abc import Callable
 from itertools import pairwise
 from math import hypot
 
+from steam_cleaner.core.detection.lookback import MEMORY_S
 from steam_cleaner.core.detection.suspect import Suspect
 from steam_cleaner.core.intake.coordinates import COARSEST_STEP_M
 from steam_cleaner.core.intake.measurement import Measurement
@@ -22,9 +25,11 @@ _SUSTAINED_MPS2 = 40.0  # a racer or a booster, for seconds
 _MOST_GAINED_MPS = 350.0  # the speed of sound
 _WALKING_MPS = 0.7  # under this, a receiver may start to hold its position on purpose
 _SHORTEST_STOP_S = 0.12  # half the time that a net takes
+_SLOW_PERIOD_S = 0.3  # a faster receiver soon says more about a jump
+_HALTED = 4.0  # times slower than before
+_SAME_COURSE_RAD = 0.3
 _CIRCLE_95 = 2.448  # sigmas that hold 95% of a round normal distribution
 _SHARP_IMPROVEMENT = 4.0  # in stated accuracy, at which the receiver knows better than we did
-_RETURN_SHARE = 0.25  # an innovation that falls to this share of the last one has come back to us
 
 
 def stopped_dead(suspect: Suspect) -> bool:
@@ -112,15 +117,6 @@ def only_coarse(suspect: Suspect) -> bool:
     return covered and hypot(suspect.anchor_stated_m, suspect.sigma_m) >= suspect.stated_m
 
 
-def came_back(suspect: Suspect) -> bool:
-    """The fix has jumped back to about where the repairs are."""
-    episode = suspect.track.episode
-    if episode is None or suspect.seen.stale:
-        return False
-    reach_m = suspect.seen.floor_m + _LEAST_SIGMAS * suspect.sigma_m
-    return suspect.size_m < min(reach_m, _RETURN_SHARE * abs(episode.innovation))
-
-
 def way_back(suspect: Suspect) -> bool:
     """The fix leads back to a track that we left in the last few minutes."""
     time_s = suspect.measurement.time_s
@@ -130,6 +126,26 @@ def way_back(suspect: Suspect) -> bool:
 def unconfirmed_anchor(suspect: Suspect) -> bool:
     """Our own track is only a few seconds old, and as likely to be the wrong one."""
     return suspect.track.held_s < LONGEST_SILENCE_S and not suspect.seen.stale
+
+
+def resumes_course(suspect: Suspect) -> bool:
+    """A fast vehicle seems to have halted, and the fix leads on along its former course.
+
+    That is what a slow receiver does when it loses the sky, drifts to a stop, and finds itself.
+    """
+    track, jump, now_s = suspect.track, suspect.innovation, suspect.measurement.time_s
+    if track.episode or suspect.is_altitude or suspect.measurement.period_s < _SLOW_PERIOD_S:
+        return False
+    history = track.history
+    # An aircraft that flies straight up or down has not halted.
+    speed_mps = hypot(abs(history.velocity), abs(suspect.other[0].history.velocity))
+    for end in range(max(bisect_left(history.times, now_s - MEMORY_S), 1), len(history.times)):
+        velocity, age_s = history.mean_velocity(end), now_s - history.times[end]
+        halted = abs(velocity) > _HALTED * max(speed_mps, CRUISE_SPEED_MPS)
+        on_course = halted and abs(phase(jump / velocity)) < _SAME_COURSE_RAD
+        if on_course and abs(velocity) < suspect.size_m < abs(velocity) * age_s:
+            return True
+    return False
 
 
 def simply_flight(suspect: Suspect) -> bool:
@@ -163,12 +179,11 @@ def may_be_flight(suspect: Suspect) -> bool:
 
 
 MUST_BELIEVE: tuple[Callable[[Suspect], bool], ...] = (
-    usual,
     unconfirmed_anchor,
-    came_back,
     way_back,
     accuracy_improved,
     only_coarse,
+    resumes_course,
     simply_flight,
     too_small,
 )

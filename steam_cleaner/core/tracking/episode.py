@@ -50,8 +50,6 @@ class Episode(NamedTuple):
     kink_mps: complex = 0j
     """How the receiver's velocity changed across its latest jump, beyond the forecast."""
     kink_sigma_mps: float = 0.0
-    scatter: tuple[tuple[complex, float], ...] = ()
-    """Each innovation since the last usable motion, with the forecast's sigma at the time."""
     refused_s: float | None = None
     """The stamp of the first fix that came, after a silence, from out of reach."""
 

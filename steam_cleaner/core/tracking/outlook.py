@@ -6,9 +6,9 @@ from steam_cleaner.core.decision import Estimate
 from steam_cleaner.core.model import Model
 from steam_cleaner.core.motion.history import SMALLEST_STALE_M, History
 from steam_cleaner.core.motion.predictor import Forecast
-from steam_cleaner.core.tracking.corrections import given_one_axis, through_scatter
 from steam_cleaner.core.tracking.episode import Episode, Tentative
 from steam_cleaner.core.tracking.observation import Observation
+from steam_cleaner.core.tracking.torn import given_one_axis
 from steam_cleaner.core.verdict import Finding
 
 TINY_M = 0.01
@@ -131,8 +131,6 @@ class Outlook:
         correction, variance_m2 = 0j, forecast.sigma_m**2
         if finding is Finding.TORN:
             correction, variance_m2 = given_one_axis(forecast, self.innovation, fresh_axis)
-        elif finding is Finding.JUMP and episode:
-            correction = through_scatter([*episode.scatter, (self.innovation, forecast.sigma_m)])
         position = self.last + forecast.displacement + correction
         return Estimate(position, sqrt(variance_m2 + self.carried_variance_m2))
 

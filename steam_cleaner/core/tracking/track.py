@@ -17,7 +17,7 @@ from steam_cleaner.core.motion.history import (
     SMALLEST_STALE_M,
     History,
 )
-from steam_cleaner.core.motion.predictor import LONGEST_HORIZON_S, Forecast
+from steam_cleaner.core.motion.predictor import LONGEST_HORIZON_S
 from steam_cleaner.core.tracking.episode import Departure, Episode, Onset, State, Tentative
 from steam_cleaner.core.tracking.observation import Observation
 from steam_cleaner.core.tracking.outlook import Outlook
@@ -251,20 +251,18 @@ class Track:
                 *(variance_m2, kink_mps, kink_sigma_mps),
             )
             return
-        forecast, scatter = outlook.forecast, episode.scatter
         if finding is Finding.JUMP:
-            scatter = (*scatter, (outlook.innovation, forecast.sigma_m))
             self.tentative = outlook.as_tentative(believed=False)
         self.episode = episode._replace(
             state=State.COASTING,
-            onset=episode.onset or self._onset(outlook, forecast),
+            onset=episode.onset or self._onset(outlook),
             jumps=episode.jumps + 1,
             steps=0,
             innovation=outlook.innovation,
-            scatter=scatter,
         )
 
-    def _onset(self, outlook: Outlook, forecast: Forecast) -> Onset:
+    def _onset(self, outlook: Outlook) -> Onset:
+        forecast = outlook.forecast
         return Onset(
             outlook.seen.measurement.time_s,
             outlook.innovation,
@@ -295,7 +293,7 @@ class Track:
         if finding in DISPUTES:
             self.fresh_s = measurement.stamp_s
             episode = episode._replace(
-                onset=episode.onset or self._onset(outlook, outlook.forecast),
+                onset=episode.onset or self._onset(outlook),
                 jumps=episode.jumps or 1,
                 steps=episode.steps + 1,
                 innovation=seen.position - aided.position,
@@ -306,7 +304,5 @@ class Track:
             link = history.link + point - history.points[-1]
         self._rival = ()
         history.append(measurement.time_s, point, link, measurement.period_s)
-        self.episode = episode._replace(
-            state=state, carried_variance_m2=aided.sigma_m**2, scatter=()
-        )
+        self.episode = episode._replace(state=state, carried_variance_m2=aided.sigma_m**2)
         self.tentative, self.linked_s = None, measurement.stamp_s
