@@ -94,6 +94,16 @@ def test_aids_reach_the_cleaner_and_are_named(capsys, monkeypatch, options, kind
     assert (line in capsys.readouterr().err) == (not options)
 
 
+def test_fixes_under_interference_are_counted_as_degraded(capsys):
+    rows = [f"{i}000000,0,3,{47 + i * 1e-5},8,{3 if 10 <= i < 17 else 1}" for i in range(1, 30)]
+    header = "timestamp,time_utc_usec,fix_type,lat,lon,jamming_state"
+    Path("jammed.csv").write_text("\n".join([header, *rows, ""]))
+    assert main(["clean", "jammed.csv"]) == 0
+    degraded = sum(row["reason"] == "degraded" for row in rows_of("jammed_clean.csv"))
+    assert degraded >= 7
+    assert f"0 rejected, {degraded} degraded" in capsys.readouterr().out
+
+
 def test_other_columns_are_carried_through_as_text():
     notes = ["=1+1", "@x", "-2+3", "-2.5", 'a "b", c', "two\nlines", "Zürich"]
     with Path("noted.csv").open("w", encoding="utf-8", newline="") as file:
