@@ -22,6 +22,12 @@ def _stop(number: int, _frame: object) -> None:
     raise Stopped(number)
 
 
+def hold_signals(held: bool) -> None:
+    """Make the stopping signals wait, or let them through. Windows has no such thing."""
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, STOPPING)
+
+
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
     """A signal that is being ignored, as under `nohup`, stays so."""

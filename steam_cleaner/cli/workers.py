@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 
 from steam_cleaner.cli.batch import Outcome, Settings, clean_one
 from steam_cleaner.cli.destinations import Job
-from steam_cleaner.cli.signals import STOPPING, Stopped, stopping_on_signals
+from steam_cleaner.cli.signals import STOPPING, Stopped, hold_signals, stopping_on_signals
 from steam_cleaner.logs.atomic import discard_drafts
 
 
@@ -44,7 +44,11 @@ def _in_parallel(
     others, unfinished = set(active_children()), list(jobs)
     pool = ProcessPoolExecutor(workers, initializer=_leave_signals_to_the_parent)
     try:
-        futures = [pool.submit(_clean_in_worker, job, settings) for job in jobs]
+        hold_signals(True)  # A new worker has the parent's handlers, until it sets its own.
+        try:
+            futures = [pool.submit(_clean_in_worker, job, settings) for job in jobs]
+        finally:
+            hold_signals(False)
         for future in as_completed(futures):
             if not isinstance(future.exception(), BrokenExecutor):
                 unfinished.remove(future.result().job)
@@ -70,6 +74,7 @@ def _leave_signals_to_the_parent() -> None:
     """Ctrl-C reaches every process. The parent then stops its workers, with SIGTERM."""
     for number in STOPPING:
         signal.signal(number, signal.SIG_DFL if number == signal.SIGTERM else signal.SIG_IGN)
+    hold_signals(False)
 
 
 def _clean_in_worker(job: Job, settings: Settings) -> Outcome:
