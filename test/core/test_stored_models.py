@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from steam_cleaner import Cleaner, Fix
+from steam_cleaner.core.detection import limits
 from steam_cleaner.core.detection.inputs import describe
 from steam_cleaner.core.features import FEATURE_NAMES
 from steam_cleaner.core.geodesy import to_metres
@@ -65,8 +66,8 @@ def inputs_seen(model, table):
 
 
 @pytest.mark.parametrize("part", ["detector", "predictor"])
-def test_each_input_still_means_what_it_meant(recorded, part):
-    """A changed rule may lead a few episodes another way. A changed input shows in all of them."""
+def test_each_input_still_means_what_it_meant(recorded, part, monkeypatch):
+    monkeypatch.setattr(limits, "MUST_BELIEVE", ())  # they may change, and lead episodes elsewhere
     model, then, now, asked = load_model(FOLDER), [], [], 0
     for flight in range(SCRIPTED_FLIGHTS):
         seen = inputs_seen(model, recorded[f"flight_{flight}"])[part]
@@ -75,12 +76,12 @@ def test_each_input_still_means_what_it_meant(recorded, part):
             if (row, is_altitude) in seen:
                 then.append(features)
                 now.append(seen[row, is_altitude][: len(features)])
-    assert len(now) > 0.9 * asked
+    assert len(now) > 0.97 * asked
     then, same = np.array(then), np.isclose(now, then, atol=1e-3)
     for column in range(then.shape[1]):
         in_use = then[:, column] != 0
-        assert same[:, column].mean() > 0.9, column
-        assert not in_use.any() or same[in_use, column].mean() > 0.8, column
+        assert same[:, column].mean() > 0.97, column
+        assert not in_use.any() or same[in_use, column].mean() > 0.9, column
 
 
 def test_new_inputs_come_after_the_old():
