@@ -2,7 +2,7 @@
 
 from math import hypot, isnan, nan
 
-from steam_cleaner.core.covariance import Covariance, repair_sigma_m, usable
+from steam_cleaner.core.covariance import Covariance, repair_sigma_m, widened
 from steam_cleaner.core.decision import PLAIN, Decision, Ruling
 from steam_cleaner.core.detection.limits import too_far_for_a_late_fix
 from steam_cleaner.core.fix import Fix
@@ -35,7 +35,7 @@ class Assessor:
             self._across.accuracy_m(measurement, horizontal),
             self._up.accuracy_m(measurement, vertical),
         )
-        verdict = _verdict(horizontal.finding, vertical.finding)
+        verdict = Verdict.of(horizontal.finding, vertical.finding)
         score = max(horizontal.score, vertical.score)
         jump_m = hypot(
             _jump_m(self._horizontal, level, horizontal), _jump_m(self._vertical, height, vertical)
@@ -44,7 +44,9 @@ class Assessor:
             correction = self._correction(level, decision, frame)
             self._last = Assessment(measurement.fix, verdict, score, correction, jump_m)
         else:
-            self._last = Assessment(self._widened(measurement.fix), verdict, score, None, jump_m)
+            self._last = Assessment(
+                widened(measurement.fix, *self._accuracy), verdict, score, None, jump_m
+            )
         return self._last
 
     def again(self, fix: Fix) -> Assessment | None:
@@ -54,7 +56,7 @@ class Assessor:
             return last and last._replace(fix=fix, jump_m=0.0)
         degraded = last.verdict.horizontal is Finding.DEGRADED
         return Assessment(
-            self._widened(fix), Verdict(Finding.DEGRADED if degraded else Finding.GOOD)
+            widened(fix, *self._accuracy), Verdict(Finding.DEGRADED if degraded else Finding.GOOD)
         )
 
     def late(self, measurement: Measurement) -> Assessment | None:
@@ -84,20 +86,6 @@ class Assessor:
         alt = vertical.estimate.position.real if vertical.estimate else altitude
         sigmas = repair_sigma_m(horizontal.estimate), repair_sigma_m(vertical.estimate)
         return Correction.by_step(lat, lon, heading, step, alt, *sigmas, *self._accuracy)
-
-    def _widened(self, fix: Fix) -> Fix:
-        eph, epv = self._accuracy
-        if isnan(eph) and isnan(epv):
-            return fix
-        eph, epv = fix.eph if isnan(eph) else eph, fix.epv if isnan(epv) else epv
-        return fix._replace(eph=usable(eph), epv=usable(epv))
-
-
-def _verdict(horizontal: Finding, vertical: Finding) -> Verdict:
-    """Only the horizontal finding has room for `DEGRADED`, so that speaks for the whole fix."""
-    if vertical is not Finding.DEGRADED:
-        return Verdict(horizontal, vertical)
-    return Verdict(horizontal if horizontal.flagged else Finding.DEGRADED, Finding.GOOD)
 
 
 def _jump_m(track: Track, seen: Observation, ruling: Ruling) -> float:

@@ -1,8 +1,9 @@
 """The accuracy that goes out on one channel."""
 
-from math import hypot, inf, nan, sqrt
+from math import hypot, inf, isnan, nan, sqrt
 
 from steam_cleaner.core.decision import Estimate, Ruling
+from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.intake.measurement import Measurement
 from steam_cleaner.core.intake.validity import stated_sigma_m
 from steam_cleaner.core.tracking.track import Track
@@ -20,6 +21,14 @@ _SMALLEST_SIGMA_M = 0.02
 def usable(accuracy_m: float) -> float:
     """A covariance that we write is positive on every axis, since 0 reads as total trust."""
     return accuracy_m if 0 < accuracy_m < inf else UNSTATED_ACCURACY_M
+
+
+def widened(fix: Fix, eph: float, epv: float) -> Fix:
+    """Give a fix these accuracies. Where one is NaN, the fix's own stands."""
+    if isnan(eph) and isnan(epv):
+        return fix
+    eph, epv = fix.eph if isnan(eph) else eph, fix.epv if isnan(epv) else epv
+    return fix._replace(eph=usable(eph), epv=usable(epv))
 
 
 def repair_sigma_m(estimate: Estimate | None) -> float:

@@ -65,6 +65,13 @@ class Verdict(NamedTuple):
     vertical: Finding = Finding.GOOD
     monitor_only: bool = False
 
+    @staticmethod
+    def of(horizontal: Finding, vertical: Finding) -> "Verdict":
+        """Join two findings. Only the horizontal has room for `DEGRADED`, so it speaks for both."""
+        if vertical is not Finding.DEGRADED:
+            return Verdict(horizontal, vertical)
+        return Verdict(horizontal if horizontal.flagged else Finding.DEGRADED, Finding.GOOD)
+
     @property
     def flagged(self) -> bool:
         return self.horizontal.flagged or self.vertical.flagged

@@ -32,6 +32,8 @@ _ODD_DRIVER = 0.06
 class Pair(NamedTuple):
     sound: Sequence[Fix]
     damaged: Sequence[Fix]
+    kinds: Sequence[str] = ()
+    """The fault on each fix, where faults were added."""
 
 
 def make_pair(seed: Seed, sound: Sequence[Fix] | None = None) -> Pair:
@@ -41,8 +43,10 @@ def make_pair(seed: Seed, sound: Sequence[Fix] | None = None) -> Pair:
         sound, scale = _simulated(rng)
     if chance(rng, _SPLIT):
         return Pair(*split_rows(sound, rng))
-    faultless = chance(rng, _FAULT_FREE)
-    streams = [sound, sound if faultless else add_training_faults(sound, rng, scale).fixes]
+    damaged, kinds = sound, [""] * len(sound)
+    if not chance(rng, _FAULT_FREE):
+        damaged, kinds = add_training_faults(sound, rng, scale)
+    streams = [sound, damaged]
     if chance(rng, _COARSE):
         grid_m = log_uniform(rng, 0.3, 11)
         streams = [on_grid(fixes, grid_m) for fixes in streams]
@@ -50,7 +54,8 @@ def make_pair(seed: Seed, sound: Sequence[Fix] | None = None) -> Pair:
         driver = DRIVERS[str(rng.choice(list(DRIVERS)))]
         delivery = driver(np.array([fix.time for fix in sound]), rng)
         streams = [deliver(fixes, delivery) for fixes in streams]
-    return Pair(*streams)
+        kinds = [kinds[row] for row in delivery[0]]
+    return Pair(streams[0], streams[1], kinds)
 
 
 def _simulated(rng: Generator) -> tuple[list[Fix], float]:

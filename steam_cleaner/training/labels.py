@@ -27,6 +27,7 @@ _USUAL_TRUE_JUMP_M = 8.0
 _ALTITUDE_ALONE = 0.1  # an altitude seldom runs off unless the position does too
 _LEAST_TRUE_JUMP_WEIGHT = 0.15
 _OPEN_SKY_TROUBLES = 2.0
+_COMMON_TRUE_JUMPS = ("coasting", "lost_lock")  # but every bridge and hangar makes these
 
 _NO_ERROR_M = 0.01
 _STEP_TOLERANCE_M = 0.7  # times the root of the seconds: a step this wrong is still usable
@@ -39,6 +40,8 @@ class Truth(NamedTuple):
     at: Callable[[float], complex]
     """The true position at the time of an earlier measurement."""
     fault_lasts_s: float
+    anchor_fault: str
+    """The kind of fault, if any, on the last fix that was believed."""
 
 
 def is_routine(suspect: Suspect) -> bool:
@@ -68,7 +71,7 @@ def label(suspect: Suspect, truth: Truth, parameters: Parameters) -> list[float]
     false_start = unprovoked and (seen.stale or suspect.size_m > SMALLEST_JUMP_M / 2)
     harm = (_FALSE_START if false_start else _HARM) * (raw_error_m < _NO_ERROR_M)
     weight = _weight(suspect, gain_m, truth.fault_lasts_s, harm)
-    if gain_m <= 0 and not unprovoked:
+    if gain_m <= 0 and not unprovoked and truth.anchor_fault not in _COMMON_TRUE_JUMPS:
         weight *= _rarity(suspect, abs(outlook.last - truth.at(history.times[-1])))
     return [gain_m > 0, weight, moving, min(hypot(margin_m, 0.5), 4.0) / 2]
 

@@ -100,7 +100,7 @@ class Teacher:
         return bad + self._stubbornness * (suspect.mahalanobis > _CLEAR_JUMP_SIGMAS), moving
 
     def _truth(self, suspect: Suspect) -> Truth:
-        frame, (sound, damaged) = self.cleaner.receiver.intake.frame, self._pair
+        frame, (sound, damaged, kinds) = self.cleaner.receiver.intake.frame, self._pair
         row, is_altitude = len(self.times_s), suspect.is_altitude
 
         def true_at(time_s: float) -> complex:
@@ -112,7 +112,9 @@ class Teacher:
             if sound[end].time - sound[row].time > LONGEST_REGRET_S:
                 break
         lasts_s = sound[end].time - sound[row].time + suspect.measurement.period_s
-        return Truth(_position(sound[row], frame, is_altitude), true_at, lasts_s)
+        anchor = suspect.track.anchor or suspect.seen
+        kind = kinds[self._row_at.get(anchor.measurement.time_s, row)] if kinds else ""
+        return Truth(_position(sound[row], frame, is_altitude), true_at, lasts_s, kind)
 
 
 def detector_samples(pair: Pair, model: Model, rng: Generator, taught: bool) -> Samples:

@@ -90,6 +90,14 @@ def test_jitter_in_receipt_stamps_is_not_taken_for_motion(cruise):
     assert flight.errors.max() < 0.5
 
 
+def test_a_speed_that_doubles_is_not_taken_for_stamps_that_are_all_wrong(cruise):
+    flight = cruise(rate=2, velocity=10)
+    for row, delay_s in enumerate(np.random.default_rng(0).uniform(0, 0.03, 120)):
+        flight.shift(row, 5 * max(row - 60, 0), later_s=delay_s)
+    last = flight.clean().cleaner.receiver.measurement
+    assert last.time_s == pytest.approx(last.stamp_s, abs=2)
+
+
 def test_a_stream_that_becomes_fifty_times_as_fast_is_not_locked_out(cruise):
     flight = cruise(seconds=330, rate=5)
     flight.keep([*range(0, 1500, 50), *range(1500, 1650)])

@@ -98,8 +98,7 @@ def _tentative_track(suspect: Suspect) -> list[float]:
     tentative, history = suspect.track.tentative, suspect.track.history
     if tentative is None or tentative.velocity is None:
         return [0.0, 0.0, 0.0]
-    step = tentative.velocity * (suspect.measurement.time_s - tentative.time_s)
-    bend_m = abs(suspect.seen.position - tentative.position - step)
+    bend_m = tentative.bend_m(suspect.seen.position, suspect.measurement.time_s)
     noise_m = history.along_noise_m + history.cross_noise_m + TINY_M
     return [1.0, _log_size(bend_m), _squash(bend_m / noise_m)]
 

@@ -150,6 +150,13 @@ def resumes_course(suspect: Suspect) -> bool:
 
 def simply_flight(suspect: Suspect) -> bool:
     """The receiver's fixes agree with each other, and join our track by a possible manoeuvre."""
+    seen, tentative = suspect.seen, suspect.track.tentative
+    if (
+        tentative
+        and tentative.believed
+        and tentative.bend_m(seen.position, seen.measurement.time_s) < seen.floor_m
+    ):
+        return True
     fixes = len(suspect.track.rival(suspect.seen)) - 2
     enough = fixes > 1 if suspect.repeats else fixes > 2 and not suspect.seen.stale
     return enough and may_be_flight(suspect)

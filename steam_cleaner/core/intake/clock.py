@@ -42,7 +42,8 @@ class Clock:
         self._stamp_s = self._received_s = nan
         self._periods: deque[float] = deque(maxlen=_RECENT)
         self._intervals: deque[float] = deque(maxlen=2 * _RECENT)
-        self._burst = self._last_burst = 1  # fixes since the last proper interval, and before it
+        self._burst = 1  # fixes since the last proper interval
+        self._buffered = 0  # a bit for each recent fix that came out of a buffer
         self._burst_s = 0.0
         self._fixes = self._crawled = (
             0  # all that were offered, and those in a row with no interval
@@ -79,9 +80,8 @@ class Clock:
         """Return the best guess at how long the vehicle moved during `interval_s`."""
         if interval_s < _BUFFER_S and self._is_buffered(interval_s):
             return self.period_s
-        if self._burst > 1 and self._last_burst > 1:  # the wait was for the whole of the next burst
-            burst_s = self._burst * self.period_s
-            return self.period_s + (interval_s - burst_s) * (interval_s > 2 * burst_s)
+        if self.loose and interval_s < _RECENT * self.period_s / 2:
+            return self.period_s  # the wait was for the whole of the next burst
         return self._ticks(interval_s + self._lag_s) if self._counts_ticks else interval_s
 
     def doubtful(self, interval_s: float) -> bool:
@@ -119,11 +119,10 @@ class Clock:
             self._burst += 1
             if self._periods:
                 self._periods[-1] = self._burst_s / self._burst
-            self.loose = self._last_burst > 1 or self._burst > 2
         else:
-            untimed = self.stuck and fix.received != fix.received
-            self.loose = untimed or self._burst > 1 < self._last_burst
             self._learn_rate(interval_s, elapsed_s, step, leapt)
+        self._buffered = (2 * self._buffered + buffered) % (1 << 2 * _RECENT)
+        self.loose = self._buffered.bit_count() > 2 or (self.stuck and fix.received != fix.received)
         if self.loose:
             self.jitter = _STEADY_JITTER
         # Stamps that only crawl were made as a file was written, and may hide any gap.
@@ -148,7 +147,7 @@ class Clock:
             self._learn_jitter(interval_s, elapsed_s, step)
         self._last_step, self._last_interval_s = step, interval_s
         self._periods.append(interval_s / self._burst)
-        self._burst_s, self._last_burst, self._burst = interval_s, self._burst, 1
+        self._burst_s, self._burst = interval_s, 1
         self._count += 1
         if self._count < _RECENT or after_burst or not self._count % _RECENT:
             median_s = sorted(self._periods)[len(self._periods) // 2]

@@ -12,7 +12,7 @@ COARSEST_STEP_M = 11.2
 
 _RECENT = 24  # fixes
 _SHARE_MEMORY = 1 / 32
-_OWN_ROUNDING_M = 3.3e-4  # any smaller difference is the rounding of our own arithmetic
+OWN_ROUNDING_M = 3.3e-4  # any smaller difference is the rounding of our own arithmetic
 _METRES_PER_DEGREE = 111_000.0
 _NOTHING = Fix(nan, nan, nan)
 
@@ -79,12 +79,12 @@ class Coordinates:
 
 def _step(values: list[float], metres_per_unit: float) -> float:
     """Steps on a grid are whole multiples of it, and so are the differences between them."""
-    least = _OWN_ROUNDING_M / (metres_per_unit + _OWN_ROUNDING_M)
+    least = OWN_ROUNDING_M / (metres_per_unit + OWN_ROUNDING_M)
     steps = list(map(sub, values[1:], values))
     sizes = [size for size in map(abs, steps) if size > least]
     changes = [size for size in map(abs, map(sub, steps[1:], steps)) if size > least]
     if len(sizes) < 3:  # two may be a fault and its end
         return 0.0
     if not changes:  # steps that never vary are those of a steady motion, on no grid
-        return _OWN_ROUNDING_M
+        return OWN_ROUNDING_M
     return min(min(sizes + changes) * metres_per_unit, COARSEST_STEP_M)

@@ -31,6 +31,7 @@ class Intake:
         self._clock = Clock()
         self._fix = self.coordinates.latest  # of the last measurement, valid or not
         self._position: complex | None = None
+        self._retimed_s = 0.0  # how far the last measurement was moved from its stamp
         self._has_moved = self._was_fresh = self._was_late = self._completed_torn = False
 
     def take(self, fix: Fix, motion: History, parameters: Parameters) -> Measurement | None:
@@ -64,6 +65,7 @@ class Intake:
             interval_s = clock.period_s
 
         elapsed_s, stale, completes = clock.elapsed(interval_s), False, False
+        retimed_s = 0.0
         if not defect:
             if lat == coordinates.latest.lat or lon == coordinates.latest.lon:
                 stale, completes = self._staleness(fix, position, motion, elapsed_s)
@@ -71,7 +73,10 @@ class Intake:
                 elapsed_s = 0.0
             elif not stale and (clock.doubtful(interval_s) or coordinates.repeats):
                 after_repeat = coordinates.repeats == 1
-                elapsed_s = retime(motion, position, clock, interval_s, elapsed_s, after_repeat)
+                found_s = retime(motion, position, clock, interval_s, elapsed_s, after_repeat)
+                # A second stamp that is wrong the same way is rather a change of speed.
+                if clock.loose or (found_s - interval_s) * self._retimed_s <= 0:
+                    retimed_s, elapsed_s = (found_s - interval_s) * (found_s != elapsed_s), found_s
 
         fresh = not (defect or again)
         # Only fresh fixes in a row show the rate, but a vehicle may start parked on repeats.
@@ -85,6 +90,7 @@ class Intake:
             self._position = position
             coordinates.add(fix, clock.stamp_s)
         self._was_fresh, self._was_late, self._completed_torn = fresh, False, completes
+        self._retimed_s = retimed_s
         repeats = 0 if defect else coordinates.repeats
         values = (
             fix, clock.time_s, clock.stamp_s, elapsed_s, clock.period_s, clock.jitter,

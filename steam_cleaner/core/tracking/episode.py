@@ -1,6 +1,7 @@
 """The state of a track's dispute with its receiver."""
 
 from enum import Enum
+from math import inf
 from typing import NamedTuple
 
 from steam_cleaner.core.motion.predictor import Forecast
@@ -22,6 +23,12 @@ class Tentative(NamedTuple):
     believed: bool
     velocity: complex | None
     """Of the step to it, if the fix before was tentative too."""
+
+    def bend_m(self, position: complex, time_s: float) -> float:
+        """Return how far a fix is from the line through this one and the one before, if any."""
+        if self.velocity is None:
+            return inf
+        return abs(position - self.position - self.velocity * (time_s - self.time_s))
 
 
 class Onset(NamedTuple):
