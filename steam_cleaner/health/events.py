@@ -19,6 +19,7 @@ LONGEST_PAUSE_S = 1.0
 """Trouble of one kind that comes back within this is the same event."""
 
 _DOUBT_OVER_REPAIR = 2.0  # past this, the doubt says more of an event than its repairs do
+_FULL_DOUBT_S = 5.0  # doubt is a fear and not a measurement, so a briefer one counts for less
 _AIRBORNE_M = 20.0  # more than a barometer drifts as it warms up
 _PARKED_M = 15.0  # a receiver that stands still wanders less
 _PARKED_SEVERITY = 2.0  # worth a look, since the vehicle may have been hovering
@@ -129,7 +130,8 @@ class _Finder:
             by_time = kinds.GLITCH.severity(nan, float(held_s[wrong].sum()))
             by_time += kinds.DOUBT.severity(nan, float(held_s[unsure].sum()))
             event = self._event(kind, rows, self._spans.of(rows), size_m)
-            yield event._replace(severity=max(by_time, kind.severity(event.size_m, 0)))
+            weight = min(event.duration_s / _FULL_DOUBT_S, 1) if kind == kinds.DOUBT else 1
+            yield event._replace(severity=max(by_time, weight * kind.severity(event.size_m, 0)))
 
     def outages(self, lost: Mask) -> Iterator[Event]:
         """A gap beside a lost fix is part of its outage."""

@@ -83,6 +83,13 @@ def test_a_run_off_counts_whether_it_is_repaired_or_only_doubted():
         assert health.untrusted_s == pytest.approx(5.4)
 
 
+def test_a_moment_of_doubt_counts_for_less_than_a_repair_of_its_size():
+    fixes = straight()
+    doubt = {"reason": "degraded", "fix": fixes[500]._replace(eph=15.0)}
+    assert health_of(fixes, dict.fromkeys(range(500, 510), doubt)).grade == "good"
+    assert health_of(fixes, dict.fromkeys(range(500, 525), doubt)).grade == "degraded"
+
+
 def test_a_fault_that_outlasts_its_repair_is_one_event():
     fixes = straight()
     marked = {row: repaired(30.0, "run_off") for row in range(500, 550)}
