@@ -1,23 +1,26 @@
-"""Cleans one log, from reading it to writing its output."""
+"""Cleans or checks one log, from reading it to writing its output."""
 
 import gc
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 from steam_cleaner.cli.destinations import Job
+from steam_cleaner.cli.reports import pages
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import Result
 from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.extras import needs
+from steam_cleaner.health import Flight, Health, assess, kinds, watch_aids
+from steam_cleaner.health.events import Event, find_events
+from steam_cleaner.health.flight import AidTrace
 from steam_cleaner.logs import Log, ReadOptions, read_log
 from steam_cleaner.logs.atomic import writing
 from steam_cleaner.logs.clocks import spell
-from steam_cleaner.logs.columns import clock_of
-from steam_cleaner.report.episodes import find_episodes, outcome_of
 
 NOTICES = {
     "stamps_unusable": "have unusable stamps, so record times or the stated rate were used",
@@ -38,14 +41,18 @@ OUT_OF_MEMORY = "ran out of memory. Split the log, or clean fewer at once with -
 class Settings:
     parameters: Parameters
     read_options: ReadOptions
+    map_tiles: str = field(default="", kw_only=True)
+    index: Path | None = field(default=None, kw_only=True)
+    """The page that the reports link back to."""
 
     def check(self, jobs: Sequence[Job]) -> None:
         """Refuse a bad model or a missing extra once, and before any work is done."""
         Cleaner(self.parameters)
         for job in jobs[:1]:
-            _writer(job.format)
+            if job.format:
+                _writer(job.format)
             if job.report:
-                _reporter()
+                pages("flight.tiles").MapTiles.of(self.map_tiles)
 
 
 @dataclass
@@ -54,17 +61,13 @@ class Outcome:
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     error: str = ""
+    health: Health | None = None
 
 
 def _writer(output_format: str) -> ModuleType:
     module = WRITERS.get(output_format, "bags.writer")
     with needs("logs", f"--format {output_format}"):
         return import_module(f"steam_cleaner.logs.{module}")
-
-
-def _reporter() -> ModuleType:
-    with needs("report", "--report"):
-        return import_module("steam_cleaner.report.flight")
 
 
 def clean_one(job: Job, settings: Settings) -> Outcome:
@@ -85,29 +88,67 @@ def clean_one(job: Job, settings: Settings) -> Outcome:
 
 def _clean(job: Job, settings: Settings) -> Outcome:
     log = read_log(job.log, settings.read_options)
-    results, notes = _run(Cleaner(settings.parameters), log)
-    extras = (
-        [find_episodes(clock_of(log.fixes).tolist(), results)]
-        if job.format in WITH_EPISODES
-        else []
-    )
+    aids: dict[str, AidTrace] | None = {} if job.report or not job.format else None
+    results, notes = _run(Cleaner(settings.parameters), log, aids)
+    outcome = Outcome(job, notes=notes)
+    if not job.format:
+        outcome.health = _diagnose(outcome, settings, log, results, aids)
+        return outcome
+    extras = [_episodes(log, results)] if job.format in WITH_EPISODES else []
     with writing(job.output) as draft:
         notes += _writer(job.format).write(draft, log, results, *extras)
         if job.report:
-            title = job.log.resolve().name
-            _reporter().write_report(job.report, log.fixes, results, title, notes, log.truth)
-    counts: Counter[str] = Counter(filter(None, map(outcome_of, results)))
-    counts["degraded"] = sum(result.reason == "degraded" for result in results)
-    counts["fixes"] = len(results)
-    return Outcome(job, counts, notes)
+            outcome.health = _diagnose(outcome, settings, log, results, aids)
+    noted = [result for result in results if result.reason]
+    outcome.counts.update(result.proposed for result in noted)
+    outcome.counts.update(
+        fixes=len(results),
+        degraded=sum(result.reason == "degraded" for result in noted),
+        reanchored=sum(
+            result.proposed == "passed" and result.verdict.reanchored for result in noted
+        ),
+    )
+    return outcome
 
 
-def _run(cleaner: Cleaner, log: Log) -> tuple[list[Result], list[str]]:
+def _episodes(log: Log, results: list[Result]) -> list[Event]:
+    """The events that the cleaner gave a reason for."""
+    events = find_events(Flight(log, results))
+    return [event for event in events if event.kind != kinds.GAP and results[event.first].reason]
+
+
+def _diagnose(
+    outcome: Outcome,
+    settings: Settings,
+    log: Log,
+    results: list[Result],
+    aids: dict[str, AidTrace] | None,
+) -> Health:
+    """Judge the log's health, and write its report if there is to be one."""
+    job, parameters, unmonitored = outcome.job, settings.parameters, results
+    if parameters.monitor_only:
+        unmonitored, _ = _run(Cleaner(replace(parameters, monitor_only=False)), log, None)
+    if not job.report:
+        return assess(Flight(log, unmonitored, aids))
+    health: Health = pages("flight").write_report(
+        *(job.report, log.fixes, results, job.log.resolve().name, outcome.notes, log.truth),
+        log=log,
+        aids=aids,
+        unmonitored=unmonitored,
+        map_tiles=settings.map_tiles,
+        index=pages("index").link_to(settings.index, job.report) if settings.index else "",
+    )
+    return health
+
+
+def _run(
+    cleaner: Cleaner, log: Log, aids: dict[str, AidTrace] | None
+) -> tuple[list[Result], list[str]]:
     """Return the results, and notes on the log, its stamps and its aids."""
     results: list[Result] = []
     first_at: dict[str, int] = {}
     noticed = 0
-    for result in cleaner.run(log.inputs()):
+    for result in cleaner.run(log.inputs() if aids is None else watch_aids(cleaner, log, aids)):
         if noticed != (noticed := sum(cleaner.notices.values())):
             first_at = {name: len(results) for name in +cleaner.notices} | first_at
         results.append(result)

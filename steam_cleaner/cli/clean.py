@@ -5,11 +5,12 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from steam_cleaner.cli import options
+from steam_cleaner.cli import options, reports
 from steam_cleaner.cli.destinations import SUFFIX_OF, Guard, Job, plan
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import find_logs
@@ -17,8 +18,6 @@ from steam_cleaner.logs.formats import stem_of
 
 if TYPE_CHECKING:
     from steam_cleaner.cli.batch import Outcome
-
-REPORT_SUFFIXES = (".html", ".htm")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,12 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="Carry a CSV file's other columns through to the CSV output.",
     )
-    parser.add_argument(
-        "--report",
-        nargs="?",
-        const="",
-        metavar="FILE.html",
-        help="Also write a page that shows each repair. Default: beside the output.",
+    reports.add_options(
+        parser,
+        "Also write a page on each log, and an index of several. Default: beside the output.",
     )
     parser.add_argument(
         "-f", "--overwrite", "--force", action="store_true", help="Replace output that exists."
@@ -71,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
     jobs = _plan(args)
     if args.keep_columns and jobs[0].format != "csv":
         raise InputError(f"--keep-columns needs CSV output, not {jobs[0].format}")
+    index = reports.free_index(jobs, args.overwrite) if jobs[0].report and len(jobs) > 1 else None
+    settings = replace(settings, map_tiles=args.map_tiles, index=index)
     settings.check(jobs)
 
     guard = Guard([job.log for job in jobs], args.overwrite)
@@ -85,11 +83,12 @@ def run(args: argparse.Namespace) -> int:
     allowed = [job for job in jobs if job not in skipped]
 
     totals: Counter[str] = Counter()
-    failed = []
+    failed, done = [], []
     # Closing it stops the workers, if a signal comes while a line is printed.
     with closing(clean_all(allowed, settings, args.jobs)) as outcomes:
         for outcome in chain(refused, outcomes):
             totals += outcome.counts
+            done.append(outcome)
             if outcome.error:
                 failed.append(str(outcome.job.log))
                 print(f"steam-cleaner: {outcome.error}", file=sys.stderr)
@@ -100,6 +99,9 @@ def run(args: argparse.Namespace) -> int:
         print(f"Cleaned {len(jobs) - len(failed)} of {len(jobs)} logs: {tally}.")
         if failed:
             print(f"Failed: {', '.join(sorted(failed))}")
+    if index and len(failed) < len(jobs):
+        reports.write_index(index, done)
+        print(f"Wrote {index}, which ranks the flights.")
     return 1 if failed else 0
 
 
@@ -114,11 +116,7 @@ def _announce(outcome: "Outcome", monitor_only: bool) -> None:
 
 
 def _plan(args: argparse.Namespace) -> list[Job]:
-    names, report = list(args.logs), args.report
-    if report and not report.lower().endswith(REPORT_SUFFIXES):  # As in `--report flight.ulg`
-        names, report = [report, *names], ""
-    if not names:
-        raise InputError("name at least one log to clean. See steam-cleaner clean --help")
+    names, report = reports.logs_and_page(args, "clean")
     jobs = plan(list(_inputs(names, args.output)), args.output, args.format)
     if report is None:
         return jobs

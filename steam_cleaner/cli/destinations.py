@@ -18,6 +18,7 @@ class Job(NamedTuple):
     log: Path
     output: Path
     format: str
+    """Empty if the log is only checked, and `output` is not written."""
     report: Path | None = None
 
 

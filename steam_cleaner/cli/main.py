@@ -12,6 +12,7 @@ from steam_cleaner.core.errors import InputError
 
 COMMANDS = {
     "demo": "Fly a simulated flight with faults through the three ROS 2 nodes.",
+    "check": "Rank recorded logs by the health of their GNSS, and say what went wrong.",
     "clean": "Repair the bad fixes in recorded logs.",
     "evaluate": "Measure the cleaner against baselines, on your logs or on simulated flights.",
     "train": "Train a model, on your logs or on simulated flights.",

@@ -172,7 +172,8 @@ def ulog(
     if aided:
         names = "vel_e_m_s", "vel_n_m_s", "vel_d_m_s", "s_variance_m_s", "satellites_used"
         values = EAST, NORTH, -UP, SPEED_ACCURACY, SATELLITES
-        extra |= {name: lambda _, v=value: v for name, value in zip(names, values, strict=True)}
+        steady = {name: lambda _, v=value: v for name, value in zip(names, values, strict=True)}
+        extra = steady | extra
         extra["alt_ellipsoid"] = lambda fix: (fix.alt + SEPARATION_M) * 1e3
     kind, *names = position
     fields = "uint64_t timestamp;uint64_t time_utc_usec;"

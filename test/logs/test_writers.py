@@ -3,6 +3,7 @@
 import csv
 from math import nan
 from pathlib import Path
+from types import SimpleNamespace
 
 import gpxpy
 import pyogrio.raw
@@ -16,7 +17,6 @@ from steam_cleaner.logs import Log, read_log
 from steam_cleaner.logs.maps import geojson_writer, gpx_writer, kml_writer
 from steam_cleaner.logs.maps.tracks import tracks
 from steam_cleaner.logs.tables import writer as csv_writer
-from steam_cleaner.report.episodes import find_episodes
 
 
 @settings(max_examples=50, deadline=None, derandomize=True)
@@ -87,7 +87,8 @@ def lines_of(wkb):
 def test_gdal_reads_both_tracks_and_the_episodes(tmp_path, cleaned, writer):
     log, results = cleaned
     path = tmp_path / ("a.kml" if writer is kml_writer else "a.geojson")
-    writer.write(path, log, results, find_episodes([fix.time for fix in log.fixes], results))
+    episodes = [SimpleNamespace(first=10, last=10), SimpleNamespace(first=20, last=22)]
+    writer.write(path, log, results, episodes)
     meta, _, shapes, columns = pyogrio.raw.read(path)
     table = dict(zip(meta["fields"], map(list, columns), strict=True))
     assert table.get("Name", table.get("reason"))[2:] == ["jump", "no_fix"]
