@@ -16,7 +16,7 @@ from rclpy.parameter import Parameter
 from sensor_msgs.msg import NavSatFix
 
 from steam_cleaner.core.geodesy import to_degrees, to_metres
-from steam_cleaner.messages import write_stamp
+from steam_cleaner.messages import OK, write_stamp
 from steam_cleaner.nodes.diagnostics import DiagnosticsNode
 from steam_cleaner.nodes.filter import FilterNode
 from steam_cleaner.nodes.predictor import PredictorNode
@@ -145,7 +145,10 @@ class Rig(Sandbox):
         """Play a circuit as a driver would, in a process of its own, and return the clean fixes."""
         clean, flight = self.collect("fix/clean"), self.folder / "flight.json"
         self.run(sys.executable, str(HERE / "drivers.py"), driver, self.namespace, str(flight))
+        health = self.watch_diagnostics()
         self.wait_for_chain()
+        # The diagnostics node counts only the fixes that come after it has found the others.
+        self.wait_for(lambda: health and health["nodes"].level == OK)
         flight.with_suffix(".draft").write_text(json.dumps(rows := circuit.rows()))
         flight.with_suffix(".draft").rename(flight)
         self.wait_for(lambda: len(clean) >= len(rows))

@@ -5,6 +5,7 @@ from rclpy.subscription import Subscription
 from sensor_msgs.msg import Imu
 
 from steam_cleaner.messages import ERROR, OK, WARN
+from steam_cleaner.nodes.topics import from_array
 
 TOPICS = {
     "px4": "fmu/out/vehicle_gnss",
@@ -33,6 +34,24 @@ def test_each_type_comes_out_as_a_clean_navsatfix(rig, driver_types, circuit, dr
     assert (first.status.status, first.status.service) == (0, 1)
     rig.wait_for(lambda: health and health["input"].values["Fixes"] == "100")
     assert health["input"].values["Satellites"] == "14"
+    assert health["aids"].values["Velocity state"] != "absent"
+
+
+def test_spoofing_that_the_receiver_reports_is_degraded_and_named(rig, driver_types, circuit):
+    rig.add_prefix(driver_types)
+    rig.start("chain", f"fix:={TOPICS['px4']}")
+    health, events = rig.watch_diagnostics(), rig.collect("fix/events", fixes=False)
+    flight = circuit(100)
+    flight.spoofed[60:] = True
+
+    clean = rig.fly("px4", flight)
+
+    assert flight.errors_m(clean).max() < 0.5
+    assert {message.status.status for message in clean} == {0}
+    assert [message.position_covariance[0] > 1 for message in clean] == flight.spoofed.tolist()
+    rig.wait_for(lambda: health and health["repairs"].level == ERROR and len(events) == 40)
+    assert "the receiver reports spoofing" in health["repairs"].message
+    assert {event.name for array in events for event in from_array(array)} == {"degraded"}
 
 
 def test_an_input_of_another_type_is_named(rig):

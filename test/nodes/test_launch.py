@@ -104,6 +104,9 @@ def test_one_word_sets_up_a_vehicle(rig, driver_types, circuit, source):
 
     assert flight.errors_m(clean).max() < 2
     rig.wait_for(lambda: health and health["input"].values["Fixes"] == "100")
+    aids = health["aids"].values
+    assert (aids["Velocity state"] in ("learning", "trusted")) == (source != "ardupilot")
+    assert (aids["Barometer state"] in ("learning", "trusted")) == (source == "mavros")
     assert health["sources"].level == OK
     interrupt(rig, process, 3)
 

@@ -77,7 +77,11 @@ def judge_aids(beat: Heartbeat, values: Values) -> Iterator[Finding]:
         values[f"{label} cause"] = aid.cause
         if advice := _AID_ADVICE.get(aid.state):
             yield WARN, f"The {name} is {aid.state}{aid.cause and ': '}{aid.cause}. {advice}"
-    heard = [f"{name} {aid.state}" for name, aid in beat.aids.items() if aid.state != "absent"]
+    heard = [
+        f"{name} {aid.state}" + (f" ({aid.cause})" if aid.cause else "")
+        for name, aid in beat.aids.items()
+        if aid.state != "absent"
+    ]
     yield OK, f"Aids: {', '.join(heard)}." if heard else "No aid is heard, so a run-off would pass."
 
 
