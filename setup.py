@@ -48,7 +48,7 @@ setup(
     ],
     zip_safe=False,
     # Python 3.10 or later. colcon cannot parse `python_requires`, so that is left out.
-    install_requires=["numpy>=1.21", "python-dateutil", "tqdm"],
+    install_requires=["numpy>=1.21", "python-dateutil", "scipy>=1.8", "tqdm"],
     extras_require={
         "logs": LOGS,
         "report": REPORT,

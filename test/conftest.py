@@ -13,6 +13,7 @@ NEEDS = {
     "logs": (*LOGS, "pyogrio", "shapely"),
     "nodes": ("rclpy",),
     "report": ("plotly",),
+    "test_api.py": ("pandas",),
     "training": ("tensorflow",),
 }
 
