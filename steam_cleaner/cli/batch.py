@@ -104,9 +104,7 @@ def _clean(job: Job, settings: Settings) -> Outcome:
     outcome.counts.update(
         fixes=len(results),
         degraded=sum(result.reason == "degraded" for result in noted),
-        reanchored=sum(
-            result.proposed == "passed" and result.verdict.reanchored for result in noted
-        ),
+        reanchored=sum(result.proposed == "passed" and result.moved > 0 for result in noted),
     )
     return outcome
 

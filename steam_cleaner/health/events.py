@@ -19,6 +19,7 @@ LONGEST_PAUSE_S = 1.0
 """Trouble of one kind that comes back within this is the same event."""
 
 _DOUBT_OVER_REPAIR = 2.0  # past this, the doubt says more of an event than its repairs do
+_RUN_OFF_SHARE = 1 / 3  # of its repairs: a run-off often starts and ends with jumps
 _FULL_DOUBT_S = 5.0  # doubt is a fear and not a measurement, so a briefer one counts for less
 _AIRBORNE_M = 20.0  # more than a barometer drifts as it warms up
 _PARKED_M = 15.0  # a receiver that stands still wanders less
@@ -123,7 +124,8 @@ class _Finder:
                 np.fmax.reduce(sizes_m, initial=0) or nan
                 for sizes_m in (out_m[wrong], flight.doubt_m[unsure])
             )
-            kind, size_m = kinds.RUN_OFF if flight.run_off[rows].any() else kinds.GLITCH, wrong_m
+            slid = flight.run_off[wrong].sum() >= _RUN_OFF_SHARE * len(wrong)
+            kind, size_m = kinds.RUN_OFF if slid else kinds.GLITCH, wrong_m
             if not len(wrong) or unsure_m > _DOUBT_OVER_REPAIR * np.nan_to_num(wrong_m):
                 kind, size_m = kinds.DOUBT, unsure_m
             held_s = flight.timeline.held_s

@@ -71,7 +71,7 @@ def happened(event: Event, signs: list[str], where: str = "") -> str:
     template = (_HAPPENED_BY if event.size_m > 0 else _HAPPENED)[event.kind]
     what = template.format(size=metres(event.size_m), lasted=seconds(event.duration_s))
     meanwhile = f", while {listed(signs)}" if signs else ""
-    return f"At {stopwatch(event.start_s)}{where}, {what}{meanwhile}."
+    return f"At {stopwatch(event.start_s)} into the log{where}, {what}{meanwhile}."
 
 
 def listed(parts: list[str]) -> str:

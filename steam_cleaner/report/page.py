@@ -21,7 +21,7 @@ from plotly.offline import get_plotlyjs
 from steam_cleaner.logs.atomic import writing
 
 BLUE, ORANGE, RED, GREEN = "var(--blue)", "var(--orange)", "var(--red)", "var(--green)"
-PINK, VIOLET, BROWN, CYAN = "var(--pink)", "var(--violet)", "var(--brown)", "var(--cyan)"
+PINK, VIOLET, BROWN, OLIVE = "var(--pink)", "var(--violet)", "var(--brown)", "var(--olive)"
 INK, GREY, FAINT, PAPER = "var(--ink)", "var(--grey)", "var(--faint)", "var(--paper)"
 TINT, WASH = "var(--tint)", "var(--wash)"
 """`page.css` gives each a value for the light theme and one for the dark."""

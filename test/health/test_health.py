@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from steam_cleaner import Cleaner, Fix, Result
-from steam_cleaner.core.aids.samples import Barometer
+from steam_cleaner.core.aids.samples import Barometer, Velocity
 from steam_cleaner.health import Flight, assess, watch_aids
 from steam_cleaner.logs import Log
 from steam_cleaner.logs.aids import series
@@ -55,7 +55,7 @@ def test_a_larger_spike_is_a_worse_one():
     healths = [health_of(straight(), {500: repaired(size_m)}) for size_m in (3, 40, 500, 5000)]
     assert [health.grade for health in healths] == ["good", "degraded", "bad", "bad"]
     assert sorted(healths, key=lambda health: health.rank) == healths[::-1]
-    assert healths[-1].why == "At 1:40, the position glitched by 5.0 km for 0.2 s."
+    assert healths[-1].why == "At 1:40 into the log, the position glitched by 5.0 km for 0.2 s."
 
 
 def test_repairs_that_are_close_in_time_are_one_event():
@@ -83,6 +83,23 @@ def test_a_run_off_counts_whether_it_is_repaired_or_only_doubted():
         assert health.untrusted_s == pytest.approx(5.4)
 
 
+@pytest.mark.parametrize("drift_mps", [0, 8])
+def test_the_cleaner_with_an_aid_tells_a_run_off_from_a_sound_flight(drift_mps):
+    fixes = straight(120)
+    times = np.array([fix.time for fix in fixes])
+    drifts_m = drift_mps * np.clip(times - START_S - 80, 0, 15)
+    fixes = [f._replace(lat=f.lat + m / DEGREE_M) for f, m in zip(fixes, drifts_m, strict=True)]
+    log = Log(fixes, aids=series(Velocity, "", times, 0 * times, 10 + 0 * times))
+    cleaner, aids = Cleaner(), {}
+    health = assess(Flight(log, list(cleaner.run(watch_aids(cleaner, log, aids))), aids))
+    if drift_mps:
+        assert health.grade != "good"
+        assert "the velocity disagreed" in health.why
+        assert 80 <= health.events[0].start_s < 83
+    else:
+        assert health.why == "No trouble was found."
+
+
 def test_a_moment_of_doubt_counts_for_less_than_a_repair_of_its_size():
     fixes = straight()
     doubt = {"reason": "degraded", "fix": fixes[500]._replace(eph=15.0)}
@@ -95,7 +112,10 @@ def test_a_fault_that_outlasts_its_repair_is_one_event():
     marked = {row: repaired(30.0, "run_off") for row in range(500, 550)}
     for row in range(550, 700):
         marked[row] = {"reason": "degraded", "fix": fixes[row]._replace(eph=40.0)}
-    assert health_of(fixes, marked).why == "At 1:40, the position ran off by 30 m over 40 s."
+    assert (
+        health_of(fixes, marked).why
+        == "At 1:40 into the log, the position ran off by 30 m over 40 s."
+    )
 
 
 def test_a_rejected_fix_is_sized_by_its_jump_and_not_by_the_vehicles_speed():
@@ -135,7 +155,7 @@ def test_an_outage_takes_in_the_gaps_beside_it():
 
 def test_a_gap_is_bad_in_flight_but_not_on_the_ground():
     flying, parked = (health_of(without(straight(900, mps), 100, 153)) for mps in (10, 0))
-    assert flying.why == parked.why == "At 1:40, no fix was logged for 53 s."
+    assert flying.why == parked.why == "At 1:40 into the log, no fix was logged for 53 s."
     assert (flying.grade, parked.grade) == ("bad", "degraded")
     assert health_of(without(straight(900, 0), 100, 800)).grade == "degraded"
 

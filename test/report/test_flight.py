@@ -77,7 +77,7 @@ def test_it_opens_with_the_verdict_and_links_the_worst_event_to_the_plots(show):
     fixes, results = flight(2000, {300, 1500})
     page = show(fixes, results)
     opening, true = page.find(".verdict").text, results[1500].fix
-    assert opening.startswith("degraded At 2:30, the position glitched by 56 m")
+    assert opening.startswith("degraded At 2:30 into the log, the position glitched by 56 m")
     assert "14 November 2023, 22:13:20 UTC" in opening
     assert f"56 m glitch at 2:30 (22:15:50.0 UTC), near {true.lat:.6f}, {true.lon:.6f}" in opening
     assert page.drawn("track", "start") == [0]
@@ -199,8 +199,8 @@ def test_it_shows_what_the_receiver_and_the_aids_said_and_keeps_jumps_apart_from
     page = show(fixes, results, log=log, aids=aids)
 
     assert page.find(".verdict p").text == (
-        "bad At 0:40, the position jumped by 226 m and stayed there, while satellites fell from 14 "
-        "to 5, the stated accuracy worsened to 9.0 m and the barometer disagreed."
+        "bad At 0:40 into the log, the position jumped by 226 m and stayed there, while satellites "
+        "fell from 14 to 5, the stated accuracy worsened to 9.0 m and the barometer disagreed."
     )
     assert page.drawn("repairs", "repaired", "y") == pytest.approx([SPIKE_M], abs=0.01)
     assert page.drawn("jumps", "believed jump", "y") == [226]

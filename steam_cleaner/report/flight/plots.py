@@ -14,10 +14,10 @@ from steam_cleaner.report.flight.tiles import MapTiles
 from steam_cleaner.report.page import (
     BLUE,
     BROWN,
-    CYAN,
     FAINT,
     GREY,
     INK,
+    OLIVE,
     ORANGE,
     PINK,
     VIOLET,
@@ -88,7 +88,7 @@ def key(flight: Flight, drawn: Drawn, monitor_only: bool) -> Html:
         ("━", BLUE, "clean", f"As the cleaner {would} it on."),
     ]
     if "true_east" in drawn.values:
-        entries.append(("━", CYAN, "truth", "The log's reference."))
+        entries.append(("━", OLIVE, "truth", "The log's reference."))
     if flight.aids or "barometer" in drawn.values:
         entries.append(("━", BROWN, "aid", "Another measurement, which checks the position."))
     entries += [
@@ -109,7 +109,7 @@ def track(drawn: Drawn, tiles: MapTiles) -> Html:
     raw, clean = ("raw_east", "raw_north"), ("clean_east", "clean_north")
     traces = [
         *_line("rest of the log", *clean, FAINT, 1.5, whole=True),
-        *_line("truth", "true_east", "true_north", CYAN, 1),
+        *_line("truth", "true_east", "true_north", OLIVE, 1),
         *_line("raw", *raw, GREY, 1),
         *_line("clean", *clean, BLUE, 2),
         *(_markers(*(clean if mark is Mark.START else raw), mark) for mark in _MARKERS),
@@ -157,13 +157,13 @@ class Panel(NamedTuple):
 
 
 def _panels(flight: Flight, has_barometer: bool) -> Iterator[Panel]:
-    from_zero = {"rangemode": "tozero"}
+    from_zero = {"rangemode": "tozero", "tickformat": ",~f"}
     yield Panel(
         "altitude",
         "Altitude (m)",
         "On the log's own datum." + " The barometer is shifted to match." * has_barometer,
         [
-            *_line("truth", "time", "true_alt", CYAN, 1),
+            *_line("truth", "time", "true_alt", OLIVE, 1),
             *_line("barometer", "time", "barometer", BROWN, 1),
             *_line("raw", "time", "raw_alt", GREY, 1),
             *_line("clean", "time", "clean_alt", BLUE, 1.5),
