@@ -22,6 +22,7 @@ _RTK_SCALE = 0.1  # of a fault's usual size
 
 # Shares of the flights.
 _HARD_FLYING = 0.12
+_BENCH = 0.05
 _RTK = 0.05
 _SPLIT = 0.025
 _FAULT_FREE = 0.2
@@ -63,6 +64,8 @@ def _simulated(rng: Generator) -> tuple[list[Fix], float]:
     rate = random_rate(rng)
     duration = max(_SECONDS_AT_1_HZ / rate**0.7, _SHORTEST_FLIGHT_S)
     vehicle = str(rng.choice(list(HARD_FLYING))) if chance(rng, _HARD_FLYING) else None
+    if chance(rng, _BENCH):  # what users try first: a steady line, with little noise or none
+        vehicle = "scripted"
     if not chance(rng, _RTK):
         return simulate(rng, duration, vehicle, rate), 1.0
     eph = log_uniform(rng, 0.01, 0.06)

@@ -16,6 +16,7 @@ DETECTOR_TARGETS = ("bad", "bad_weight", "moving", "moving_weight")
 LONGEST_REGRET_S = 4.0
 """Belief is not taken back, so to pass a bad fix costs the rest of its fault, up to this long."""
 _DOUBT_REGRET_S = 0.6  # a good fix that is doubted gets another hearing, with more evidence
+_GLARING_M = 25.0  # the very next fix says much about so large a jump
 _HARM = 2.0  # for moving a sound fix, on top of the error that it causes
 _FALSE_START = 60.0  # for moving it far, in a stream where nothing at all was wrong
 _LARGEST_ERROR_M = 60.0  # larger errors are easy, and must not drown the hard small ones
@@ -27,7 +28,7 @@ _USUAL_TRUE_JUMP_M = 8.0
 _ALTITUDE_ALONE = 0.1  # an altitude seldom runs off unless the position does too
 _LEAST_TRUE_JUMP_WEIGHT = 0.15
 _OPEN_SKY_TROUBLES = 2.0
-_COMMON_TRUE_JUMPS = ("coasting", "lost_lock")  # but every bridge and hangar makes these
+_COMMON_TRUE_JUMP = "coasting"  # but every bridge and hangar makes this one
 
 _NO_ERROR_M = 0.01
 _STEP_TOLERANCE_M = 0.7  # times the root of the seconds: a step this wrong is still usable
@@ -71,14 +72,16 @@ def label(suspect: Suspect, truth: Truth, parameters: Parameters) -> list[float]
     false_start = unprovoked and (seen.stale or suspect.size_m > SMALLEST_JUMP_M / 2)
     harm = (_FALSE_START if false_start else _HARM) * (raw_error_m < _NO_ERROR_M)
     weight = _weight(suspect, gain_m, truth.fault_lasts_s, harm)
-    if gain_m <= 0 and not unprovoked and truth.anchor_fault not in _COMMON_TRUE_JUMPS:
-        weight *= _rarity(suspect, abs(outlook.last - truth.at(history.times[-1])))
+    if gain_m <= 0 and not unprovoked and truth.anchor_fault != _COMMON_TRUE_JUMP:
+        weight *= _rarity(suspect, abs(outlook.last - truth.at(history.times[-1])) * per_m**2)
     return [gain_m > 0, weight, moving, min(hypot(margin_m, 0.5), 4.0) / 2]
 
 
 def _weight(suspect: Suspect, gain_m: float, fault_lasts_s: float, harm: float) -> float:
     period_s = suspect.measurement.period_s
-    regret_s = max(min(fault_lasts_s, LONGEST_REGRET_S) * (gain_m > 0), _DOUBT_REGRET_S, period_s)
+    glaring = suspect.track.episode is None and suspect.size_m > _GLARING_M
+    doubt_s = period_s if glaring else max(_DOUBT_REGRET_S, period_s)
+    regret_s = max(min(fault_lasts_s, LONGEST_REGRET_S) * (gain_m > 0), doubt_s)
     stake = min(abs(gain_m), _LARGEST_ERROR_M) * regret_s
     if suspect.track.episode is None:
         stake *= _ONSET_WEIGHT

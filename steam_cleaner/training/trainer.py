@@ -42,7 +42,7 @@ FROM_SCRATCH = (
     Round("predictor", 600, 6, 3e-3, anew=True, taught=True),
     Round("detector", 800, 10, 3e-3, anew=True, taught=True),
     Round("detector", 1200, 12, 3e-3, anew=True),
-    Round("predictor", 6000, 16, 3e-3, anew=True),
+    Round("predictor", 3000, 16, 3e-3, anew=True),
     Round("detector", 3000, 12, 3e-3, anew=True),
     Round("detector", 6000, 10, 3e-3),
     Round("detector", 15000, 12, 3e-3),

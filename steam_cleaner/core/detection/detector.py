@@ -96,6 +96,8 @@ class Detector:
 
         suspect.looked_back = self._search.around(suspect)
         bad, moving = opinion(suspect)
+        if limits.belies_its_accuracy(suspect):
+            bad = max(bad, _SURE_LOG_ODDS)
         if not too_fast and (bad <= 0 or any(limit(suspect) for limit in limits.MUST_BELIEVE)):
             by_motion = moving > 0 or limits.simply_flight(suspect)
             return _believed(suspect, by_motion, _chance(min(bad, 0.0)))

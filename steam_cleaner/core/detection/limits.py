@@ -19,6 +19,7 @@ CRUISE_SPEED_MPS = 3.0
 """A slower vehicle may really have stopped dead, so its repeated position is never rejected."""
 
 _LEAST_SIGMAS = 3.0  # anything nearer is noise
+_CLEAR_OF_NOISE = 8.0  # times the usual innovation
 _HARDEST_MPS2 = 120.0  # a catapult or a net, for a fraction of a second
 _HARDEST_MPS = 50.0  # the most that it changes the velocity from one fix to the next
 _SUSTAINED_MPS2 = 40.0  # a racer or a booster, for seconds
@@ -73,6 +74,16 @@ def too_fast(track: Track, seen: Observation, start: complex, parameters: Parame
     # Over the last second too, since at a high rate one step is small beside the floor.
     longer = step + track.history.mean_velocity(-1)
     return max(abs(step), abs(longer) - limit_mps) - seen.floor_m > limit_mps * span_s
+
+
+def belies_its_accuracy(suspect: Suspect) -> bool:
+    """A receiver that states centimetres has jumped, by less than others do in sound flight."""
+    small = suspect.seen.floor_m < suspect.size_m < SMALLEST_JUMP_M and not suspect.seen.stale
+    episode, history = suspect.track.episode, suspect.track.history
+    if episode and episode.jumps:
+        return small and suspect.mahalanobis > _LEAST_SIGMAS
+    noise_m = max(history.along_noise_m + history.cross_noise_m, suspect.sigma_m)
+    return small and suspect.size_m > _CLEAR_OF_NOISE * noise_m
 
 
 def too_far_for_a_late_fix(track: Track, measurement: Measurement) -> bool:

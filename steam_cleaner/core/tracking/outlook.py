@@ -4,7 +4,7 @@ from math import hypot, log, sqrt
 
 from steam_cleaner.core.decision import Estimate
 from steam_cleaner.core.model import Model
-from steam_cleaner.core.motion.history import SMALLEST_STALE_M, History
+from steam_cleaner.core.motion.history import SMALLEST_JUMP_M, SMALLEST_STALE_M, History
 from steam_cleaner.core.motion.predictor import Forecast
 from steam_cleaner.core.tracking.episode import Episode, Tentative
 from steam_cleaner.core.tracking.observation import Observation
@@ -107,7 +107,9 @@ class Outlook:
     def carried(self, believed: bool) -> tuple[complex, float]:
         """Return the history's next point by the receiver's step, and our variance there."""
         history, position, tentative = self.history, self.seen.position, self.continued(believed)
-        variance_m2 = self.carried_variance_m2 + _WANDER_M2_PER_S * self.horizon_s
+        # The offset of a receiver that states centimetres wanders less, in proportion.
+        share = 1.0 if self.seen.stale else min(self.seen.floor_m / SMALLEST_JUMP_M, 1.0)
+        variance_m2 = self.carried_variance_m2 + _WANDER_M2_PER_S * share**2 * self.horizon_s
         if tentative is None:
             return history.points[-1] + position - history.link, variance_m2
         bridge = tentative.forecast.displacement
