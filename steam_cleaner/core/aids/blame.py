@@ -51,9 +51,9 @@ def blame(trail: list[Record], velocities: list[Motion], question: Question) -> 
     onset_s, accelerations = question.onset_s, slopes(velocities)
     before = [a for a in accelerations if onset_s - _BEFORE_S < a.time_s <= onset_s]
     after = [a for a in accelerations if a.time_s > onset_s]
-    if not before or not after:
+    if len(after) < (1 if before else _FEWEST_RECORDS):
         return Blame(question.log_odds + 2 * _BLIND_LOG_ODDS)
-    lately = fmean(abs(a.of_aid * (a.of_aid + a.of_gap)) for a in before)
+    lately = fmean(abs(a.of_aid * (a.of_aid + a.of_gap)) for a in before) if before else 0.0
     usual = max(_CALM_MPS2**2 + lately, question.agility_m2_s4)
     glitch_log_odds, roughness = _glitch(trail, onset_s)
 

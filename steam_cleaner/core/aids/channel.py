@@ -22,9 +22,10 @@ _SETTLED_S = 5.0  # a younger anchor is no ground to overrule the detector
 _SMALL_JUMP_M = 20.0  # a larger one may end a fault that the receiver's velocity shared
 _TAIL_SHARE, _TAIL_S = 0.25, 1.2  # a run-off that fades may still have this far and long to go
 _FURTHER_OUT = 0.5  # the cosine from a doubted offset, within which a jump only adds to it
-_BLIND_MPS2 = 3.0  # times the square of a time with no fix: how far off its end may fairly be
+_BLIND_MPS2 = 5.0  # times the square of a time with no fix: how far off its end may fairly be
 _LATEST_START_S = 12.0  # an older dispute's reckoning is no place to begin a repair
 _SHARED = 1.5  # times the gap, since the receiver's velocity may have shared the error
+_SCATTERED, _SCATTER_MEMORY_S = 0.3, 8.0  # more steps than sudden faults can spoil
 _HARDEST_MPS2 = 10.0  # while the receiver is erratic, a sharper change of velocity is an outlier
 
 
@@ -51,6 +52,7 @@ class Channel:
         self._flagged = False  # whether the last fix was
         self._sliding = False  # whether it was flagged only because it had slid from an aid
         self._doubting = False  # whether we follow a position that we had cause to doubt
+        self._scattered = 2 * _SCATTERED  # the share of an erratic receiver's steps that miss
         self._held_s = 0.0  # how long the position has been followed with no re-anchoring
         self._believed_s = self._blind_s = self._tail_m = self._tail_s = 0.0
 
@@ -67,7 +69,7 @@ class Channel:
             return carried(ruling, position, panel.best())
 
         may_repair = measurement.stamp_s - self._believed_s <= context.max_repair_s
-        if context.scatter_m and not (panel.dispute and panel.dispute.repairing):
+        if context.scatter_m and self._sees_scatter(measurement.elapsed_s):
             ruling = self._fuse(measurement, position, ruling, context, may_repair)
         elif quiet and finding is Finding.GOOD:
             self._fusion = None
@@ -199,7 +201,8 @@ class Channel:
         """Repair from the aid if it is clearly right, and otherwise give the fix with a doubt."""
         flagged, error_m = ruling.finding.flagged, abs(dispute.gap) * dispute.blame.multiple
         sure = dispute.repairing or (
-            dispute.log_odds > MOVE_LOG_ODDS and not self.panel.contradicts(lead, context.hinted)
+            dispute.log_odds > MOVE_LOG_ODDS
+            and not self.panel.contradicts(lead, dispute, context.hinted)
         )
         if sure and not dispute.sudden and dispute.peak_m > lead.kind.stray_m:
             self.run_off_m = error_m
@@ -222,13 +225,22 @@ class Channel:
         if dispute.calm_s and not dispute.sudden and dispute.peak_m < lead.kind.stray_m:
             return False  # it has stopped, no further out than a sound receiver strays
         if dispute.repairing:
-            return True
+            return flagged or lead.steady or not dispute.sudden or dispute.jumped
+        if not (lead.trust.may_move(lead.now_s) or (dispute.sudden and flagged)):
+            return False
         if self._doubting and (dispute.gap * (lead.lean - dispute.gap / 2).conjugate()).real < 0:
             return False  # it is on its way back from a position that we doubted
         clear = (
             abs(dispute.gap) > _CLEAR_SPREADS * lead.spread_m and dispute.age_s < _LATEST_START_S
         )
         return clear or (dispute.flagged and dispute.sudden and flagged)
+
+    def _sees_scatter(self, elapsed_s: float) -> bool:
+        """Whether the aids too find the fixes erratic. If not, the stamps may be at fault."""
+        panel = self.panel
+        missed = all(abs(w.change) > w.kind.floor_m for w in panel.witnesses if w.anchored)
+        self._scattered += (missed - self._scattered) * elapsed_s / (_SCATTER_MEMORY_S + elapsed_s)
+        return self._scattered > _SCATTERED and not (panel.dispute and panel.dispute.repairing)
 
     def _fuse(
         self,

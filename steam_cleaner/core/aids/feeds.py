@@ -14,7 +14,8 @@ _LARGEST = 1e8  # metres or m/s; anything more is a driver's way of saying that 
 _LEAD_S = 0.5  # the most that a sample on the fixes' clock can be ahead of its fix
 _CURVE_SHARE = 0.15  # of a change of velocity between samples, by which the trapezoid rule errs
 _UNSEEN_MPS2 = 1.0  # typical acceleration while nothing is heard
-_STUCK_HOLDS, _STUCK_FLOOR_S = 4.0, 0.3
+_OVERDUE_HOLDS = 0.9  # times the usual, so that one repeat of a lively value counts
+_STUCK_HOLDS, _STUCK_FLOOR_S = 4.0, 0.3  # a coarse or idle sensor repeats a little by chance
 _HOLD_MEMORY = 0.1  # weight of the latest change of value in how long values usually last
 
 
@@ -38,6 +39,7 @@ class Feed(ABC):
         self._used: complex = nan
         self._total: complex = 0.0
         self._count = 0
+        self._has_rate = False
         self._time = self._used_time = self._stamp = nan
         self._age_s = self._clock_offset_s = 0.0
 
@@ -50,6 +52,11 @@ class Feed(ABC):
         """Whether the value has lasted far longer than its values usually do."""
         return self.held_s > _STUCK_FLOOR_S + _STUCK_HOLDS * self._usual_hold_s
 
+    @property
+    def overdue(self) -> bool:
+        """Whether the value would usually have changed by now."""
+        return self.held_s >= _OVERDUE_HOLDS * self._usual_hold_s
+
     def hear(self, time: float, value: complex) -> None:
         if -_LARGEST < value.real + value.imag < _LARGEST > value.imag > -_LARGEST:
             self._time, self._value, self.heard = time, value, True
@@ -59,12 +66,14 @@ class Feed(ABC):
     def advance(self, stamp: float, elapsed_s: float) -> bool:
         """Move on to a fix. Return whether the aid covers the whole way from the last one."""
         value, used, last_age_s = self._value, self._used, self._age_s
-        covered = self.silent_s <= STALE_S and used == used
+        covered = used == used
         self.stamped_s, self._stamp = stamp - self._stamp, stamp
         if not self._count:
             self.silent_s += elapsed_s
-            covered = covered and self.silent_s <= STALE_S
+            covered = covered and self._has_rate and self.silent_s <= STALE_S
             self._age_s = last_age_s + elapsed_s if covered else 0.0
+            if not covered:  # the next sample must not make up for what was never counted
+                self._used = nan
             self.travel = self.rate * elapsed_s
             self.slack_m = _UNSEEN_MPS2 * self.silent_s * elapsed_s
             return covered
@@ -78,12 +87,17 @@ class Feed(ABC):
             self._measure(elapsed_s - age_s + last_age_s, age_s, last_age_s)
             held_s, usual_s = self.held_s + elapsed_s, self._usual_hold_s
             if value != used:
-                usual_s += (held_s - usual_s) * _HOLD_MEMORY
+                usual_s += (min(held_s, _STUCK_HOLDS * usual_s) - usual_s) * _HOLD_MEMORY
                 self._usual_hold_s, held_s = usual_s if usual_s == usual_s else held_s, 0.0
             self.held_s = held_s
+        self._has_rate = covered or self._start()
         self._used, self._used_time, self._age_s = value, self._time, age_s
         self._total = self.silent_s = self._count = 0
         return covered
+
+    def _start(self) -> bool:
+        """Begin from the newest sample alone. Return whether that gives a rate."""
+        return False
 
     @abstractmethod
     def _measure(self, span_s: float, age_s: float, last_age_s: float) -> None:
@@ -92,6 +106,10 @@ class Feed(ABC):
 
 class RateFeed(Feed):
     """A velocity, integrated by the trapezoid rule."""
+
+    def _start(self) -> bool:
+        self.rate = self._value
+        return True
 
     def _measure(self, span_s: float, age_s: float, last_age_s: float) -> None:
         value, used, between_s = self._value, self._used, span_s / self._count

@@ -35,5 +35,5 @@ CLIMB = Kind("velocity", 0.4, 3.0, 10.0, 3.5, is_vertical=True)
 BAROMETER = Kind(
     "barometer", 0.7, 4.0, 12.0, -1.0, is_vertical=True, independent=True, scale_error=0.05
 )
-ODOMETRY = Kind("odometry", 0.3, 1.5, 6.5, 3.5, independent=True, any_heading=True)
+ODOMETRY = Kind("odometry", 0.3, 1.2, 6.5, 4.0, independent=True, any_heading=True)
 ODOMETRY_HEIGHT = Kind("odometry", 0.4, 3.0, 10.0, 1.0, True, independent=True, scale_error=0.05)

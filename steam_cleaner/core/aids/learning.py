@@ -12,15 +12,13 @@ from steam_cleaner.core.aids.calibration import Calibration, Window
 from steam_cleaner.core.aids.consistency import Consistency, NoiseState
 from steam_cleaner.core.aids.reckoning import Reckoning
 
-LESSON_S = 0.35
-"""Lessons closer together than this would only repeat each other."""
-
+_FIRST_SPACING_S, _SPACING_S = 0.35, 0.75  # closer lessons would only repeat each other
 _WAIT_S = 8.0
 _EARLY_WAIT = 1 / 3  # of the time so far, so that a short flight still learns
 _PLAIN_SLACK_M2 = 0.1  # a residual says little of the noise if its slack is well above this
 _AGILITY_MEMORY_S = 30.0
 _KICK_MEMORY_S = 5.0
-_UNKNOWN_HEADING = 0.2  # radians; until it is known better, the aid is of no use, so nothing waits
+UNKNOWN_HEADING = 0.2  # radians; until it is known better, the aid is of no use, so nothing waits
 _UNDO = 30  # lessons that can be taken back
 
 
@@ -42,19 +40,20 @@ class Learner:
         """The vehicle's mean square acceleration."""
         self.kick_mps = 1.0
         """How much the aid's velocity usually changes from one fix to the next."""
-        self.due_s = -inf
-        """When the next lesson is wanted."""
+        self.spacing_s, self.due_s = _FIRST_SPACING_S, -inf
+        """How often a lesson is wanted, and when next."""
 
     def add(self, lesson: Lesson, kick_mps: float, agreed_s: float) -> None:
         """Queue a lesson, and learn from those that have waited long enough."""
         now_s, elapsed_s, test, waiting = lesson.time_s, lesson.elapsed_s, self._test, self._waiting
-        self.due_s = now_s + LESSON_S
+        self.spacing_s = _SPACING_S if _EARLY_WAIT * agreed_s > _WAIT_S else _FIRST_SPACING_S
+        self.due_s = now_s + self.spacing_s
         self.kick_mps += (kick_mps - self.kick_mps) * elapsed_s / (_KICK_MEMORY_S + elapsed_s)
         weight = elapsed_s / (_AGILITY_MEMORY_S + elapsed_s)
         self.agility_m2_s4 += (abs(lesson.window.manoeuvre) ** 2 - self.agility_m2_s4) * weight
         waiting.append(lesson)
         ripe_s = now_s - min(_WAIT_S, _EARLY_WAIT * agreed_s)
-        if self._reckoning.calibration.gain_sigma > _UNKNOWN_HEADING:
+        if self._reckoning.calibration.gain_sigma > UNKNOWN_HEADING:
             ripe_s = now_s
         while waiting and waiting[0].time_s <= ripe_s:
             time_s, elapsed_s, window, slack_m, sums = waiting.popleft()

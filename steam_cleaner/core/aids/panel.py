@@ -11,6 +11,7 @@ MOVE_LOG_ODDS = 2.0
 
 _HINT_RATIO, _HINT_LOG_ODDS = 0.6, 4.0  # a receiver that is wrong on one channel is suspect on both
 _SECONDED_LOG_ODDS = 5.0  # two aids seldom make the same mistake at once
+_SUSPECT_LOG_ODDS = 4.0
 _UNSEEN_SHARE = 0.7  # of a disagreement: an aid that misses so much of it contradicts it
 _HOPELESS_LOG_ODDS = -8.0  # below this, even a jump that closes an aid's gap is a coincidence
 _DOUBT_STRAYS = 0.8  # a position that we doubt stays so until its lean is down to this
@@ -90,11 +91,12 @@ class Panel:
                 witness.take_blame()
         return False
 
-    def contradicts(self, lead: Witness, hinted: bool) -> bool:
+    def contradicts(self, lead: Witness, dispute: Dispute, hinted: bool) -> bool:
         """Whether another aid, which should have seen the same disagreement, has not."""
+        # The receiver's climb rate is a fair check on a barometer, until the receiver is suspect.
+        suspect = hinted or dispute.log_odds > _SUSPECT_LOG_ODDS
         for other in self.witnesses:
-            # The receiver's climb rate is a fair check on a barometer, while its position is sound.
-            apart = other.kind.independent or (lead.kind.is_vertical and not hinted)
+            apart = other.kind.independent or (lead.kind.is_vertical and not suspect)
             if apart and other.usable and not other.dispute:
                 unseen_m = abs(other.test.long - lead.test.long)
                 if unseen_m > max(_UNSEEN_SHARE * abs(lead.test.long), other.gate_m):

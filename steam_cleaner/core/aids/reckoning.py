@@ -5,6 +5,7 @@ from steam_cleaner.core.aids.feeds import Feed
 from steam_cleaner.core.aids.kinds import Kind
 
 _UNSEEN, _CALM_MPS = 0.3, 1.0  # the share of the acceleration that is new, and the least assumed
+_SILENT = 1.3  # so that the slack of a silent aid is about half its acceleration times time squared
 _LAG_JITTER = 0.1  # periods; an aid's lag is never quite constant
 
 
@@ -43,6 +44,7 @@ class Reckoning:
         kick_mps = self.kick_mps = abs(change)
         # A late aid cannot show what the vehicle has done since, least of all across missed fixes.
         unseen_s = abs(lead_s) * (elapsed_s / period_s if elapsed_s > period_s else 1.0)
+        unseen_s += _SILENT * feed.silent_s
         new_m = feed.slack_m + _UNSEEN * unseen_s * unseen_s * (abs(manoeuvre) + _CALM_MPS)
         sampling_m = self._sampling_m = self._sampling_m * keep * keep + new_m
         self.step_slack_m = new_m + lag_sigma_s * kick_mps + gain_sigma * abs(travel)

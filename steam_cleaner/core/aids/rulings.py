@@ -11,6 +11,7 @@ from steam_cleaner.core.verdict import Finding
 _REPAIR_DOUBT = 0.4  # of the distance moved, so that three sigmas reach the receiver's position
 _SHARED_DOUBT = 0.8  # the same for the receiver's velocity, since the truth may lie far beyond it
 _DRAG_SIGMA = 0.3  # of the part of a repair that goes beyond the aid
+_OFFSET_WANDER_M = 0.6  # a displaced receiver's own steps beat an aid that wanders more than this
 _AID_PREFERENCE = 1.5  # a forecast's errors have heavier tails than dead reckoning's
 
 
@@ -26,6 +27,8 @@ def carried(ruling: Ruling, position: complex | None, witness: Witness | None) -
     """Weigh the detector's repair of a flagged fix against an aid's reckoning."""
     own = ruling.estimate
     if not (own and witness and witness.steady) or (witness.feed.silent_s and position is None):
+        return ruling
+    if ruling.finding is Finding.OFFSET and witness.test.short_variance > _OFFSET_WANDER_M**2:
         return ruling
     dispute, sigma_m = witness.dispute, _per_axis(witness.spread_m, witness)
     anchor = dispute.onset.offset if dispute and dispute.repairing else witness.anchor

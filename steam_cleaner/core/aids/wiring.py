@@ -7,6 +7,13 @@ from math import degrees
 from steam_cleaner.core.aids.kinds import Kind
 from steam_cleaner.core.aids.trail import Motion
 
+WRONG_WAY = "has the right speed but not the right direction, as in the vehicle's own axes"
+
+_WIDE_ANGLE = 0.3  # radians
+_REST_SHARE = 0.25  # of the gap's energy
+_MOVING_MPS = 1.0  # clear of the noise, for a direction to be taken from one window
+_BRISK_MPS = 1.5  # a slower aid can look mirrored by chance
+_MIRRORED = "one horizontal axis is mirrored"
 _FEWEST_SPANS = 3
 _LEFT_OVER = 0.1  # share of the gap's energy that a fitted turn or scale may leave unexplained
 _MIRROR_LEFT_OVER = 0.25  # a mirror has nothing to fit, so it seldom does this well by chance
@@ -30,11 +37,20 @@ class Mirrors:
 
     def __init__(self, kind: Kind) -> None:
         self._names = _VERTICAL_MIRRORS if kind.is_vertical else _LEVEL_MIRRORS
-        self.open = {} if kind.any_heading else dict.fromkeys(self._names, 0.0)
+        self.open = dict.fromkeys(self._names, 0.0)
         """The metres of evidence against each."""
+        self._awaits_axis = kind.any_heading
+        if kind.any_heading:
+            self._names = {}
 
     def refute(self, seen: complex, told: complex, elapsed_s: float) -> None:
         """Count a time for which the receiver and the aid had these velocities."""
+        if self._awaits_axis:
+            # Odometry's heading is fitted to its first motion, which is then a mirror's axis.
+            if abs(told) > _MOVING_MPS:
+                axis = told / told.conjugate()
+                self._names, self.open, self._awaits_axis = {axis: _MIRRORED}, {axis: 0.0}, False
+            return
         for mirror, evidence_m in list(self.open.items()):
             margin = abs(seen - mirror * told.conjugate()) - _HANDICAP * abs(seen - told)
             self.open[mirror] = max(evidence_m + margin * elapsed_s, 0.0)
@@ -42,8 +58,9 @@ class Mirrors:
                 del self.open[mirror]
 
     def stands(self, fault: str) -> bool:
-        """Whether `fault` names a mirror that is still open."""
-        return any(self._names[mirror] == fault for mirror in self.open)
+        """Whether `fault` is a mistake of axes that has not been ruled out since."""
+        named = any(self._names.get(mirror) == fault for mirror in self.open)
+        return named or (fault == WRONG_WAY and bool(self.open))
 
     def explain(self, velocities: list[Motion], onset_s: float) -> tuple[str, bool]:
         """Return the mirror that would explain a dispute, or "", and whether it surely does."""
@@ -54,12 +71,28 @@ class Mirrors:
                 _energy(s.of_aid + s.of_gap - m * s.of_aid.conjugate() for s in recent),
                 self._names[m],
             )
-            for m in self.open
+            for m in self._names
+            if m in self.open
         ]
         left, name = min(fits, default=(gap, ""))
         if left >= _MIRROR_SUSPECTED * gap:
             return "", False
-        return name, left < _MIRROR_LEFT_OVER * gap and len(recent) >= _FEWEST_SPANS
+        moving = _energy(span.of_aid for span in recent) > _BRISK_MPS**2 * len(recent)
+        return name, left < _MIRROR_LEFT_OVER * gap and moving and len(recent) >= _FEWEST_SPANS
+
+
+def points_wrong_way(velocities: list[Motion], onset_s: float) -> bool:
+    """Whether the aid has had the right speed since `onset_s`, but quite another direction."""
+    recent = [span for span in velocities if span.time_s > onset_s]
+    gap = _energy(span.of_gap for span in recent)
+    speeds = _energy(abs(span.of_aid + span.of_gap) - abs(span.of_aid) for span in recent)
+    return speeds < _LEFT_OVER * gap and gap > _WIDE_ANGLE**2 * _energy(s.of_aid for s in recent)
+
+
+def reads_rest(velocities: list[Motion], onset_s: float) -> bool:
+    """Whether the aid has hardly moved since `onset_s`, beside the gap."""
+    recent = [span for span in velocities if span.time_s > onset_s]
+    return _energy(s.of_aid for s in recent) < _REST_SHARE * _energy(s.of_gap for s in recent)
 
 
 def turned_or_scaled(velocities: list[Motion], kind: Kind) -> str:
@@ -77,7 +110,7 @@ def turned_or_scaled(velocities: list[Motion], kind: Kind) -> str:
         # Reading too small is left out: a position that drags its velocity along looks the same.
         return _scaled(1 / abs(factor), kind) if abs(factor) < 1 - _NEAR else ""
     if abs(abs(factor) - 1) < _NEAR and not kind.is_vertical:
-        return f"turned by {-degrees(phase(factor)):.0f} degrees, as in the vehicle's own axes"
+        return f"turned by {-degrees(phase(factor)):.0f} degrees"
     return ""
 
 

@@ -8,7 +8,7 @@ from steam_cleaner.core.aids.consistency import Consistency
 from steam_cleaner.core.aids.dispute import Dispute, undoes
 from steam_cleaner.core.aids.feeds import Feed
 from steam_cleaner.core.aids.kinds import Kind
-from steam_cleaner.core.aids.learning import LESSON_S, Learner, Lesson
+from steam_cleaner.core.aids.learning import UNKNOWN_HEADING, Learner, Lesson
 from steam_cleaner.core.aids.reckoning import Reckoning
 from steam_cleaner.core.aids.timebase import Timebase
 from steam_cleaner.core.aids.trail import LOOK_BACK_S, RECORD_S, Record, Trail
@@ -20,11 +20,14 @@ _ONSET_MPS, _ONSET_SHARE = 0.1, 0.1  # a drift began where it first had this rat
 _SUDDEN_SHARE = 0.7  # of the test's long sum, that one fix must make for a dispute to be sudden
 _FLAGGED_LOG_ODDS = 4.0  # what the detector's own disbelief weighs
 _BLAMED_LOG_ODDS = -2.0
+_RETURN_SPREADS = 1.5  # a smaller jump lands near an earlier offset by mere wander
 _RETURN_SHARE = 0.4  # of a jump: how near it must land to an earlier offset to be the way back
 _DRIFTING_RATIO = 0.4  # sound flight seldom reaches this test ratio
 _LURCH_KICKS, _LURCH_FLOOR_MPS = 5.0, 1.0  # a change of velocity this far beyond the usual
 _LURCH_S = 1.0  # may be a glitch, which would take this long to show in the test
 _RESET_MPS = 10.0  # an independent aid whose velocity leaps by this, on its own, has been reset
+_SAME_S = 0.002  # stamps this near the mended time need no second thought
+_HELD_LOG_ODDS = 6.0  # against an aid whose value has not changed for much of a dispute
 _FROZEN_S = 0.3  # a shorter repeat of the whole solution may be one sample sent twice
 _LEAN_MEMORY_S = 30.0
 _LEAN_STRAYS = 2.0
@@ -58,7 +61,7 @@ class Witness:
         self._drift: complex = 0.0  # the test's long sum before this fix, if it was remarkable
         self._lapsed: complex = 0.0  # the gap of the last dispute that stopped growing
         self._lapsed_s = self._lurched_s = -inf
-        self._frozen = False
+        self._frozen = self._was_steady = False
 
     def advance(self, measurement: Measurement, position: complex | None) -> None:
         """Reckon on to a fix, and test its position unless that is None."""
@@ -75,10 +78,11 @@ class Witness:
         self._slack_m = hypot(self._slack_m, reckoning.step_slack_m)
         lurched = reckoning.kick_mps > _LURCH_FLOOR_MPS + _LURCH_KICKS * self._learner.kick_mps
         if lurched:
+            self._was_steady = self.steady
             self._lurched_s = now_s
         if position is None or not self.anchored:
             return
-        if feed.stamped_s != elapsed_s and self._timebase:
+        if self._timebase and abs(feed.stamped_s - elapsed_s) > _SAME_S:
             self._retime(self._timebase, measurement, position)
         offset, test = position - reckoning.position, self.test
         change = self.change = offset - self.offset
@@ -94,11 +98,12 @@ class Witness:
         """Move the anchor on to a fix that was believed."""
         now_s, step_s, test = self.now_s, self._step_s, self.test
         keep = _LEAN_MEMORY_S / (_LEAN_MEMORY_S + step_s)
-        self.lean = (self.lean + self.offset - self.anchor) * keep
+        excused = self.dispute and self.blamed
+        self.lean = 0.0 if excused else (self.lean + self.offset - self.anchor) * keep
         self.anchor, self._anchor_s, self._slack_m = self.offset, now_s, 0.0
         if dispute := self.dispute:
             # What the aid has been blamed for, or has gone on for so long, may be its new noise.
-            if (dispute.age_s > LOOK_BACK_S or self.blamed) and not self.trust.fault:
+            if (dispute.age_s > LOOK_BACK_S or excused) and not self.trust.fault:
                 test.learn(self.change, test.short, test.long, step_s)
             return
         if now_s - self._trail.last_s >= RECORD_S:
@@ -106,13 +111,15 @@ class Witness:
         if self.reckoning.heading_slack_m > self.kind.floor_m:  # so the sums mean nothing yet
             test.clear()
             self._trail.sound_from_s, self.lean = now_s, 0.0
-        if learn and now_s >= self._learner.due_s and step_s > 0:
-            self._learn(step_s * (LESSON_S // step_s + 1))
+        if learn and now_s >= self._learner.due_s and step_s > 0 and not self.feed.silent_s:
+            self._learn(step_s * (self._learner.spacing_s // step_s + 1))
 
     def settle(self, position: complex, wrong_from_s: float = inf) -> None:
         """Take the receiver's position as the anchor, after any fault of it has ended."""
         if self.dispute:
             wrong_from_s = self.dispute.onset.time_s
+            if self.dispute.over and self.dispute.jumped and not self.dispute.sudden:
+                self.trust.vindicate(self.now_s)
         self.anchor = self.offset = position - self.reckoning.position
         self._learner.discard(wrong_from_s)
         self._trail.mend(wrong_from_s, self.offset)
@@ -129,8 +136,8 @@ class Witness:
         if dispute := self.dispute:
             if not dispute.sudden:
                 self._lapsed, self._lapsed_s = dispute.gap, self.now_s
-                if dispute.conceded:  # the position never came back, so it may have been right
-                    self.trust.strike(self.now_s)
+                if dispute.peak_m > self.kind.stray_m:  # the position may have been right
+                    self.trust.strike(self.now_s, 2.0 if dispute.conceded else 1.0)
             if not dispute.calm_s:
                 self._learner.doubt_heading()
             self.dispute, self._trail.sound_from_s = None, self.now_s
@@ -207,7 +214,8 @@ class Witness:
     def left_at_s(self) -> float | None:
         """If the position has just jumped back to the aid, return about when it had left."""
         jump, now_s = self.offset - self.anchor, self.now_s
-        if near := self._trail.last_near(self.offset, _RETURN_SHARE * abs(jump), now_s):
+        near = self._trail.last_near(self.offset, _RETURN_SHARE * abs(jump), now_s)
+        if near and abs(jump) > _RETURN_SPREADS * self.test.spread_m(now_s - near.time_s):
             return self._onset(-jump, near.time_s).time_s
         drifts = [self._drift, self._lapsed * (now_s - self._lapsed_s < LOOK_BACK_S)]
         if abs(self.lean) > self.lean_limit_m / 2:
@@ -235,7 +243,10 @@ class Witness:
         dispute.calm_s = dispute.calm_s + self._step_s if calm else 0.0
         step_gate_m = self._gate_m(hypot(sqrt(test.step_variance), reckoning.step_slack_m))
         dispute.update(self.offset, self.change, step_gate_m, self.gate_m)
-        if dispute.spoiled:
+        # An aid that first lurches during a sudden fault has a fault of its own.
+        lurched = self._lurched_s == now_s and self._was_steady and not first
+        parted = was_sudden and dispute.flagged and abs(self.change) > self.kind.floor_m / 2
+        if dispute.spoiled or (lurched and parted):
             self.lose_track()
             return
         if was_sudden and not dispute.sudden:
@@ -244,13 +255,14 @@ class Witness:
         dispute.age_s = now_s - dispute.onset.time_s
         if first or now_s - self._trail.last_s >= RECORD_S:
             self._record()
-            if first or not (dispute.over or dispute.age_s > LOOK_BACK_S):
+            if first or not (dispute.over or (dispute.age_s > LOOK_BACK_S and not self.blamed)):
                 dispute.blame = self._blame(dispute)
 
     def _blame(self, dispute: Dispute) -> Blame:
         velocities, onset_s = self._trail.velocities(), dispute.onset.time_s
         stuck = self.stuck and self.feed.held_s > dispute.age_s / 2
         record = self.trust.examine(velocities, onset_s, stuck, self.now_s)
+        record -= _HELD_LOG_ODDS * (self.feed.overdue and self.feed.held_s > dispute.age_s / 4)
         if record == -inf:
             return Blame(record)
         question = Question(
@@ -281,9 +293,12 @@ class Witness:
         reckoning, test, trust = self.reckoning, self.test, self.trust
         trust.agreed_s += elapsed_s
         # A window is a second long, so its travel is a velocity.
-        trust.compare(reckoning.seen, reckoning.told, test.short, elapsed_s)
+        gain, _, _, gain_sigma, *_ = reckoning.calibration
+        if gain_sigma < UNKNOWN_HEADING:
+            trust.compare(reckoning.seen, gain * reckoning.told, test.short, elapsed_s)
+            trust.tally(gain * reckoning.told, test.short, elapsed_s)
         if trust.fault:
-            self._learner.due_s = self.now_s + LESSON_S
+            self._learner.due_s = self.now_s + self._learner.spacing_s
             return
         window = _new(Window, (reckoning.seen, reckoning.told, reckoning.manoeuvre))
         sums = self.change, test.short, test.long
