@@ -1,19 +1,15 @@
 """Holds a log's aid samples as columns, and deals them out among its fixes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from steam_cleaner.core.aids.samples import Aid, Barometer, Velocity
 from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
 from steam_cleaner.logs.columns import stated
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats, Log
+from steam_cleaner.logs.log import Floats, Log
 
 BATCH_ROWS = 4096
 """Samples become objects this many at a time, so that they never all exist at once."""

@@ -1,18 +1,13 @@
 """Gives each fix a time, from whatever clocks its log has."""
 
-from __future__ import annotations
-
 from datetime import datetime, timezone
 from math import nan
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX
-from steam_cleaner.logs.log import EARLIEST_UTC_S, LATEST_UTC_S, ReadOptions
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.log import EARLIEST_UTC_S, LATEST_UTC_S, Floats, ReadOptions
 
 MINUTE_S, HOUR_S, DAY_S, WEEK_S = 60, 3600, 86_400, 604_800
 DEFAULT_RATE_HZ = 1.0

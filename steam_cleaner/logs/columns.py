@@ -6,18 +6,15 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import repeat
 from math import nan
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, Fix
 from steam_cleaner.logs.clocks import advances, interpolate
 from steam_cleaner.logs.fix_types import FIX_2D, status_of
-from steam_cleaner.logs.log import Log
+from steam_cleaner.logs.log import Floats, Log
 from steam_cleaner.messages.receivers import px4_interference
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 MAX_SEPARATION_M = 120
 """Sea level is nowhere further than 107 m from the ellipsoid."""

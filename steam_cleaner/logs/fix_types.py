@@ -3,17 +3,13 @@
 A 2D fix is no fix, as it is to MAVROS. Nor is a position that is simulated, extrapolated or typed.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.log import Floats
 
 NO_FIX, FIX_2D, FIX_3D, DIFFERENTIAL, RTK_FLOAT, RTK_FIXED, STATIC, PPP = range(1, 9)
 STATUS_SBAS_FIX, STATUS_GBAS_FIX = 1, 2

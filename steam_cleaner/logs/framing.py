@@ -3,8 +3,6 @@
 Few formats have checksums. A record is believed if another starts where it ends.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO, NamedTuple

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import repeat
 from math import isfinite, pi
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from steam_cleaner.core.errors import InputError
 
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from steam_cleaner.core.fix import Fix
     from steam_cleaner.logs.aids import AidSeries
 
-    Floats = NDArray[np.float64]
+Floats: TypeAlias = "NDArray[np.float64]"
+"""In quotes, so that NumPy stays out of `--help`."""
 
 COLUMN_ROLES = {
     "time": "the time",
@@ -131,7 +132,7 @@ class Log:
 
     def inputs(self) -> Iterator[Fix | Aid]:
         """Yield the fixes and the aids' samples in order of arrival, for `Cleaner.run`."""
-        from steam_cleaner.logs.aids import interleave  # NumPy stays out of `--help`.
+        from steam_cleaner.logs.aids import interleave
 
         return interleave(self.fixes, self.aids)
 

@@ -1,22 +1,15 @@
 """Reads an ArduPilot onboard log, binary (`.bin`) or text (`.log`)."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from steam_cleaner.logs import aids, clocks
-from steam_cleaner.logs.autopilots.dataflash_records import PLACE, read_records
+from steam_cleaner.logs.autopilots.dataflash_records import PLACE, Records, read_records
 from steam_cleaner.logs.choice import choose_receiver
 from steam_cleaner.logs.columns import assemble, separation_from
 from steam_cleaner.logs.fix_types import status_of
-from steam_cleaner.logs.log import Log, ReadOptions
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.autopilots.dataflash_records import Records
-    from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.log import Floats, Log, ReadOptions
 
 NEEDED = {"Status", "Lat", "Lng", "Alt"}
 

@@ -3,28 +3,23 @@
 pymavlink gives their layouts. Its own readers stop at damage without a word, or fail on it.
 """
 
-from __future__ import annotations
-
 import re
 import struct
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pymavlink.DFReader import FORMAT_TO_STRUCT, DFFormat
 
 from steam_cleaner.logs.damage import Damage
 from steam_cleaner.logs.framing import chained
+from steam_cleaner.logs.log import Floats
 from steam_cleaner.logs.text import open_text
 
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
-
-    Records = dict[str, Floats]
-    """The records of one kind, by field. `PLACE` is where each lies in the log."""
+Records = dict[str, Floats]
+"""The records of one kind, by field. `PLACE` is where each lies in the log."""
 
 PLACE = "@"
 MARKER = b"\xa3\x95"

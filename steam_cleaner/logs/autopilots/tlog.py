@@ -1,10 +1,8 @@
 """Reads a MAVLink telemetry log."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from pymavlink.dialects.v20 import development as mavlink
@@ -15,10 +13,7 @@ from steam_cleaner.logs.autopilots.tlog_frames import Frame, read_frames
 from steam_cleaner.logs.choice import choose, choose_receiver
 from steam_cleaner.logs.clocks import is_coarse
 from steam_cleaner.logs.columns import assemble, latest, separation_from
-from steam_cleaner.logs.log import EARLIEST_UTC_S, Log, ReadOptions
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.log import EARLIEST_UTC_S, Floats, Log, ReadOptions
 
 FIXES = (mavlink.MAVLINK_MSG_ID_GPS_RAW_INT, mavlink.MAVLINK_MSG_ID_GPS2_RAW)
 """The first receiver's message, and the second's."""

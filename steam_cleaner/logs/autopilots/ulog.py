@@ -1,9 +1,7 @@
 """Reads a PX4 ULog."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +11,7 @@ from steam_cleaner.logs.autopilots.ulog_file import load
 from steam_cleaner.logs.choice import choose, choose_receiver
 from steam_cleaner.logs.clocks import measurement_times
 from steam_cleaner.logs.columns import assemble, separation_from
-from steam_cleaner.logs.log import Log, ReadOptions
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.log import Floats, Log, ReadOptions
 
 IN_USE, EACH_RECEIVER = ["vehicle_gps_position", "vehicle_gnss"], ["sensor_gps", "sensor_gnss"]
 """All hold raw fixes. PX4 logs the receiver in use more often than it logs each receiver."""

@@ -1,7 +1,5 @@
 """Reads a receiver's topic, and its aids, from a ROS 1 or ROS 2 bag."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial

@@ -1,23 +1,18 @@
 """Reads NMEA 0183."""
 
-from __future__ import annotations
-
 from datetime import datetime, timezone
 from functools import cache
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from steam_cleaner.logs import aids, fix_types
 from steam_cleaner.logs.clocks import DAY_S, complete_times, unwrap
 from steam_cleaner.logs.columns import assemble, latest
-from steam_cleaner.logs.log import SPEED_UNITS, Log, ReadOptions
+from steam_cleaner.logs.log import SPEED_UNITS, Floats, Log, ReadOptions
 from steam_cleaner.logs.receivers.nmea_sentences import Sentences, read_sentences
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 POSITION_KINDS = ("GGA", "GNS", "RMC", "GLL")
 """Best first. Only the first two have an altitude."""

@@ -1,23 +1,19 @@
 """Finds the sound NMEA 0183 sentences of a log, also among comments or binary messages."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, pairwise
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pynmea2
 
 from steam_cleaner.logs.damage import Damage
+from steam_cleaner.logs.log import Floats
 from steam_cleaner.logs.text import read_bytes
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 TIMED_KINDS = (b"GGA", b"GNS", b"RMC", b"GLL", b"GST", b"ZDA")
 UNTIMED_KINDS = (b"GSA", b"VTG")

@@ -1,12 +1,9 @@
 """Reads a solution file (`.pos`) of RTKLIB, or of a program that is built on it."""
 
-from __future__ import annotations
-
 import re
 from calendar import timegm
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,11 +11,8 @@ from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import aids, clocks, fix_types
 from steam_cleaner.logs.columns import assemble
 from steam_cleaner.logs.damage import Damage
-from steam_cleaner.logs.log import EARLIEST_UTC_S, Log, ReadOptions
+from steam_cleaner.logs.log import EARLIEST_UTC_S, Floats, Log, ReadOptions
 from steam_cleaner.logs.text import open_text
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 FIX_TYPE_OF_QUALITY = {
     1: fix_types.RTK_FIXED,

@@ -1,22 +1,17 @@
 """Reads a u-blox receiver's own log."""
 
-from __future__ import annotations
-
 from calendar import timegm
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from steam_cleaner.logs import aids, clocks, fix_types
 from steam_cleaner.logs.columns import assemble, separation_from
-from steam_cleaner.logs.log import Log, ReadOptions
+from steam_cleaner.logs.log import Floats, Log, ReadOptions
 from steam_cleaner.logs.receivers import nmea
 from steam_cleaner.logs.receivers.ubx_messages import read_messages
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 _POSITION = {"lat": 1, "lon": 1, "height": 1e3, "hMSL": 1e3, "hAcc": 1e3, "vAcc": 1e3}
 _VELOCITY = ("velE", "velN", "velD", "sAcc")

@@ -1,18 +1,11 @@
 """Reads the aids of a CSV file."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from steam_cleaner.core.aids.samples import Barometer, Odometry, Velocity
 from steam_cleaner.logs import aids
-from steam_cleaner.logs.log import SPEED_UNITS, UNITS, Log
+from steam_cleaner.logs.log import SPEED_UNITS, UNITS, Floats, Log
 from steam_cleaner.logs.tables.table import Table
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 COURSE_UNITS = {"deg": 1.0, "cdeg": 100.0, "rad": np.pi / 180}
 MAX_COURSE_DEG = 360

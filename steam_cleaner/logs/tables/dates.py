@@ -1,21 +1,16 @@
 """Reads dates and times of day, as programs and spreadsheets spell them."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime, timezone
 from math import nan
-from typing import TYPE_CHECKING
 
 import numpy as np
 from dateutil import parser
 
 from steam_cleaner.logs.clocks import DAY_S, HOUR_S, unwrap
+from steam_cleaner.logs.log import Floats
 from steam_cleaner.logs.tables.rows import MISSING
 from steam_cleaner.logs.tables.table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 _CLOCK = re.compile(
     r"(?<![\d:])(\d{1,2}):(\d\d)(?::(\d\d))?([.,]\d+)?(?:\s*([ap])\.?m\b\.?)?", re.I

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,12 @@ from steam_cleaner.core.fix import STATUS_FIX, STATUS_NO_FIX, STATUS_UNKNOWN, st
 from steam_cleaner.logs import fix_types
 from steam_cleaner.logs.choice import rows_of_frame, rows_of_receiver
 from steam_cleaner.logs.columns import assemble, separation_from
-from steam_cleaner.logs.log import UNITS, Log, ReadOptions
+from steam_cleaner.logs.log import UNITS, Floats, Log, ReadOptions
 from steam_cleaner.logs.tables.aid_columns import read_aids
 from steam_cleaner.logs.tables.names import find_layout, is_header, parse_name
 from steam_cleaner.logs.tables.rows import find_header
 from steam_cleaner.logs.tables.table import Table
 from steam_cleaner.logs.tables.times import read_times
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 MAX_DEGREES = 360
 MIN_SCALED_DEGREES = 1e5

@@ -1,7 +1,5 @@
 """The wanted columns of a CSV file, and their numbers as people and spreadsheets write them."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -10,16 +8,13 @@ from functools import cached_property
 from itertools import islice
 from math import nan
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from steam_cleaner.core.errors import InputError
+from steam_cleaner.logs.log import Floats
 from steam_cleaner.logs.tables.names import Layout
 from steam_cleaner.logs.tables.rows import MISSING, Header, read_rows
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 IN_OUTPUT = ("time", "lat", "lon", "alt", "status", "eph", "epv")
 SAMPLE_ROWS = 1000

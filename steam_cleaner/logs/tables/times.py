@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import clocks
 from steam_cleaner.logs.clocks import advances, complete_times, even_times, interpolate
-from steam_cleaner.logs.log import LATEST_UTC_S, UNITS, ReadOptions
+from steam_cleaner.logs.log import LATEST_UTC_S, UNITS, Floats, ReadOptions
 from steam_cleaner.logs.tables.table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
-
-if TYPE_CHECKING:
-    from steam_cleaner.logs.log import Floats
 
 THIS_CENTURY_S = 1e9
 """2001. Milliseconds of the GPS week stay below it, and so are never taken for a date."""
