@@ -8,11 +8,8 @@ import numpy as np
 
 from steam_cleaner.core.aids.samples import Aid, Barometer, Velocity
 from steam_cleaner.core.fix import STATUS_NO_FIX, Fix
-from steam_cleaner.logs.columns import stated
+from steam_cleaner.logs.columns import objects, stated
 from steam_cleaner.logs.log import Floats, Log
-
-BATCH_ROWS = 4096
-"""Samples become objects this many at a time, so that they never all exist at once."""
 
 
 class AidSeries(NamedTuple):
@@ -32,8 +29,7 @@ class AidSeries(NamedTuple):
 
     def samples(self) -> Iterator[Aid]:
         make: Any = partial(tuple.__new__, self.kind)
-        for start in range(0, len(self.values), BATCH_ROWS):
-            yield from map(make, self.values[start : start + BATCH_ROWS].tolist())
+        return map(make, objects(self.values))
 
 
 def series(kind: type[Aid], source: str, *columns: Any, arrival: Any = None) -> list[AidSeries]:
@@ -59,7 +55,7 @@ def velocity_of(
 
     A column of zeros is a receiver that does not measure it, and not a vehicle that is still.
     """
-    time, status = np.array([(fix.time, fix.status) for fix in log.fixes]).T
+    time, status = [fix.time for fix in log.fixes], np.array([fix.status for fix in log.fixes])
     east = np.where(status != STATUS_NO_FIX, east, np.nan)
     if not (np.hypot(east, north) > 0).any():
         return []

@@ -55,13 +55,15 @@ def rows_of_frame(
 ) -> Any:
     """The rows of one receiver, where several publish on a topic under different frame ids."""
     frames = sorted(set(frame_ids))
+    if len(frames) < 2:
+        return np.arange(len(frame_ids))
     named = all(frame.isdecimal() for frame in frames)  # As ArduPilot numbers its receivers
     number_of = {frame: int(frame) if named else at for at, frame in enumerate(frames)}
     numbers = np.array([number_of[frame] for frame in frame_ids])
     turns = np.bincount(
         np.unique(numbers[np.diff(numbers, prepend=-1) != 0], return_inverse=True)[1]
     )
-    if len(frames) < 2 or ((turns >= MIN_TURNS_PER_FRAME).sum() < 2 and options.receiver is None):
+    if (turns >= MIN_TURNS_PER_FRAME).sum() < 2 and options.receiver is None:
         return np.arange(len(numbers))
     rows = rows_of_receiver(numbers, status, options, notes)
     if not named:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import chain, repeat
 from math import nan
 from typing import Any
 
@@ -16,6 +16,8 @@ from steam_cleaner.logs.fix_types import FIX_2D, status_of
 from steam_cleaner.logs.log import Floats, Log
 from steam_cleaner.messages.receivers import px4_interference
 
+BATCH_ROWS = 4096
+"""Arrays become objects this many rows at a time."""
 MAX_SEPARATION_M = 120
 """Sea level is nowhere further than 107 m from the ellipsoid."""
 RECEIVER_STATE = ("satellites", "fix_type", "jamming", "spoofing")
@@ -38,7 +40,7 @@ def assemble(notes: list[str], *, ellipsoidal: bool = False, **columns: Any) -> 
         given["status"] = status_of(given["fix_type"]) if known else np.full(count, STATUS_FIX)
     if flat := int(np.sum(given.get("fix_type", nan) == FIX_2D)):
         notes.append(f"{flat} fixes are 2D, which counts as no fix.")
-    given |= {name: stated(given[name]) for name in ("eph", "epv") if name in given}
+    given |= {name: _shared(stated(given[name])) for name in ("eph", "epv") if name in given}
     if state.keys() & {"jamming", "spoofing"}:
         describe = np.vectorize(partial(px4_interference, since_1_17=True), otypes=[object])
         given["interference"] = describe(state.get("jamming", 0), state.get("spoofing", 0))
@@ -48,10 +50,22 @@ def assemble(notes: list[str], *, ellipsoidal: bool = False, **columns: Any) -> 
 
 def _to_fixes(columns: dict[str, Any]) -> list[Fix]:
     fields = [
-        columns[name].tolist() if name in columns else repeat(Fix._field_defaults[name])
+        objects(columns[name]) if name in columns else repeat(Fix._field_defaults[name])
         for name in Fix._fields
     ]
     return list(map(partial(tuple.__new__, Fix), zip(*fields, strict=False)))
+
+
+def objects(column: Any) -> Iterator[Any]:
+    """A column's values as Python's objects, with no list of them all."""
+    starts = range(0, len(column), BATCH_ROWS)
+    return chain.from_iterable(column[start : start + BATCH_ROWS].tolist() for start in starts)
+
+
+def _shared(accuracy: Floats) -> Any:
+    """Accuracies repeat, so the fixes that state the same one can hold the same object."""
+    distinct, rows = np.unique(accuracy, return_inverse=True)
+    return distinct.astype(object)[rows]
 
 
 def _separation(columns: dict[str, Any]) -> Floats | None:

@@ -14,6 +14,8 @@ from steam_cleaner.logs.damage import Damage, is_fill
 HEAD_BYTES = 128
 """Enough of a record's start for any format to tell its size."""
 SEARCH_BYTES = 2**16
+WINDOW_BYTES = 2**14
+"""Small records are read this many bytes at a time."""
 FILL_BYTES = 8
 """This many blank bytes are no record's start."""
 MAX_RECORD_BYTES = 2**30
@@ -21,17 +23,23 @@ MAX_RECORD_BYTES = 2**30
 
 
 class FileBytes:
-    """Slices a file as if it were bytes. Unlike a memory map, it keeps none of it in memory."""
+    """Slices a file as if it were bytes. Unlike a memory map, it holds little of it."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._size = file, file.seek(0, 2)
+        self._start, self._window = 0, b""
 
     def __len__(self) -> int:
         return self._size
 
     def __getitem__(self, part: slice) -> bytes:
-        self._file.seek(min(part.start, self._size))
-        return self._file.read(max(min(part.stop, self._size) - part.start, 0))
+        start, stop = part.start - self._start, part.stop - self._start
+        if 0 <= start <= stop <= len(self._window):
+            return self._window[start:stop]
+        self._start = self._file.seek(min(part.start, self._size))
+        size = max(min(part.stop, self._size) - part.start, 0)
+        self._window = self._file.read(max(size, WINDOW_BYTES))
+        return self._window[:size]
 
 
 Bytes = bytes | FileBytes
@@ -121,9 +129,10 @@ def chained(data: Any, starts: Any, sizes: Any, damage: Damage, padding: int = 0
     `padding` bytes after the last record are no damage, unless a record starts in them.
     """
     ends = starts + sizes
-    linked = starts[np.minimum(np.searchsorted(starts, ends), len(starts) - 1)] == ends
+    successors = np.searchsorted(starts, ends)
+    linked = starts.take(successors, mode="clip") == ends
     follows = np.zeros(len(starts), bool)
-    follows[np.searchsorted(starts, ends[linked])] = True
+    follows[successors[linked]] = True
     for last in np.flatnonzero(follows & ~linked):
         in_padding = 0 <= len(data) - ends[last] <= padding
         linked[last] = in_padding or _is_whole(data, int(ends[last]))

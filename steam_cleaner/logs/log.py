@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from math import isfinite, pi
@@ -118,7 +118,7 @@ class Log:
     """What to add to each fix's altitude to give its height above the ellipsoid, if known."""
     bag_topics: list[str] = field(default_factory=list)
     """The name of every topic, if the log is a ROS bag."""
-    recorded: list[tuple[int, bytes]] = field(default_factory=list)
+    recorded: Iterable[tuple[int, bytes]] = ()
     """If a bag's NavSatFix topic was read, each fix's record time in nanoseconds and its CDR."""
     satellites: Floats | None = None
     """This and the next three hold one value for each fix, or NaN, if the log has any."""

@@ -1,17 +1,16 @@
 """Reads chosen records of an ArduPilot log, binary or text, as columns.
 
-pymavlink gives their layouts. Its own readers stop at damage without a word, or fail on it.
+The log defines their layouts. pymavlink stops at damage without a word, or fails on it.
 """
 
 import re
-import struct
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from pymavlink.DFReader import FORMAT_TO_STRUCT, DFFormat
+from numpy.lib.stride_tricks import sliding_window_view
 
 from steam_cleaner.logs.damage import Damage
 from steam_cleaner.logs.framing import chained
@@ -26,11 +25,15 @@ MARKER = b"\xa3\x95"
 HEAD_BYTES = 3
 PADDING_BYTES = 528
 """A log from a flash chip ends with the rest of its last page."""
+STORED_AS = dict(zip("bBhHiIqQgfdMcCeEL", "bBhHiIqQefdbhHiIi", strict=True))
+STORED_AS |= {"n": "S4", "N": "S16", "Z": "S64", "a": "S64"}
+"""NumPy's type for each letter in a record's definition. Those with an `S` are not numbers."""
+STEPS = dict.fromkeys("cCeE", 100) | {"L": 1e7}
+"""How many make a whole unit, for the letters that hold a fraction as an integer."""
 
 _DEFINITION = re.compile(
     MARKER + rb"\x80(.)([\x03-\xff])(\w[\w\0]{3})([A-Za-z\0]{16})(.{64})", re.S
 )
-_NUMERIC = {letter for letter, (_, _, kind) in FORMAT_TO_STRUCT.items() if kind is not str}
 _NAME = re.compile(r"\w{1,4}")
 _BINARY_JUNK = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 
@@ -48,25 +51,23 @@ def _read_binary(path: Path, names: Collection[str]) -> tuple[dict[str, Records]
     for (kind,), (size,), *texts in _DEFINITION.findall(data.data):
         name, letters, fields = (text.partition(b"\0")[0].decode("latin-1") for text in texts)
         sizes[kind] = size
-        if name in names and set(letters) <= FORMAT_TO_STRUCT.keys():
-            layouts[kind] = DFFormat(kind, name, size, letters, fields)
+        if name in names and set(letters) <= STORED_AS.keys():
+            layouts[kind] = name, letters, fields.split(",")
     starts = np.flatnonzero(data[: 1 - HEAD_BYTES] == MARKER[0])
     starts = starts[(data[starts + 1] == MARKER[1]) & (sizes[data[starts + 2]] > 0)]
     damage = Damage()
     starts = chained(data, starts, sizes[data[starts + 2]], damage, PADDING_BYTES)
 
     tables, kinds = {}, data[starts + 2]
-    for kind, layout in layouts.items():
+    for kind, (name, letters, fields) in layouts.items():
         places = starts[kinds == kind]
-        if len(places) and HEAD_BYTES + struct.calcsize(layout.msg_struct) <= sizes[kind]:
-            rows = [
-                struct.unpack_from(layout.msg_struct, data.data, at) for at in places + HEAD_BYTES
-            ]
-            fields = zip(layout.columns, layout.format, zip(*rows, strict=True), strict=False)
-            tables[layout.name] = {PLACE: places} | {
-                name: np.array(values, float) / round(1 / (FORMAT_TO_STRUCT[letter][1] or 1))
-                for name, letter, values in fields
-                if letter in _NUMERIC
+        layout = np.dtype([("", f"<{STORED_AS[letter]}") for letter in letters])
+        if len(places) and 0 < layout.itemsize <= sizes[kind] - HEAD_BYTES:
+            rows = sliding_window_view(data, layout.itemsize)[places + HEAD_BYTES].view(layout)
+            tables[name] = {PLACE: places} | {
+                field: rows[f"f{at}"].ravel().astype(float) / STEPS.get(letter, 1)
+                for at, (field, letter) in enumerate(zip(fields, letters, strict=False))
+                if layout[at].kind != "S"
             }
     return tables, damage.notes(len(data))
 

@@ -27,6 +27,7 @@ from steam_cleaner.logs.framing import MAX_RECORD_BYTES, Bytes, FileBytes, Frami
 MAGIC_BYTES = 8
 PREFIX = struct.Struct("<BQ")
 """A record's kind and the length of its body."""
+PREFIX_BYTES = PREFIX.size
 CHUNK_HEAD_BYTES = 49
 """Up to the records, in a chunk with no compression."""
 CHUNK_CHECKSUM, COMPRESSION_NAME = slice(33, 37), slice(37, 41)
@@ -43,14 +44,14 @@ def _is_packed_chunk(head: bytes) -> bool:
 
 def _size(head: bytes) -> int:
     """The head of a plain chunk counts as a record, so that those in it are walked one by one."""
-    if len(head) < PREFIX.size:
+    if len(head) < PREFIX_BYTES:
         return 0
     kind, length = PREFIX.unpack_from(head)
     if kind not in _KINDS or not 0 < length < MAX_RECORD_BYTES:
         return 0
     if kind == _CHUNK and not _is_packed_chunk(head):
         return CHUNK_HEAD_BYTES
-    return int(PREFIX.size + length + MAGIC_BYTES * (kind == _FOOTER))
+    return int(PREFIX_BYTES + length + MAGIC_BYTES * (kind == _FOOTER))
 
 
 FRAMING = Framing(re.compile(rb"[\x01-\x0f](?!\0{4})....\0{4}", re.DOTALL), _size, _is_packed_chunk)
@@ -107,9 +108,9 @@ class _Reader:
                 return
             try:
                 if head[0] == _MESSAGE:
-                    channel = int.from_bytes(head[PREFIX.size : PREFIX.size + 2], "little")
+                    channel = int.from_bytes(head[PREFIX_BYTES : PREFIX_BYTES + 2], "little")
                     if topic := self._topics[channel]:
-                        message = Message.read(_body(data, start, end), end - start - PREFIX.size)
+                        message = Message.read(_body(data, start, end), end - start - PREFIX_BYTES)
                         yield topic, message.log_time, message.data
                 elif _is_packed_chunk(head):
                     yield from self._read_packed(data, start, end, damage)
@@ -136,7 +137,7 @@ class _Reader:
         elif head[0] == Opcode.CHANNEL:
             self._add(Channel.read(_body(data, start, end)))
         elif head[0] == _CHUNK and any(head[CHUNK_CHECKSUM]):
-            whole = start + PREFIX.size + PREFIX.unpack_from(head)[1]
+            whole = start + PREFIX_BYTES + PREFIX.unpack_from(head)[1]
             if whole <= len(data):
                 chunk = Chunk.read(_body(data, start, whole))
                 self.failed_checksums += not _fits(chunk, chunk.data)
@@ -160,7 +161,7 @@ class _Reader:
 
 
 def _body(data: Bytes, start: int, end: int) -> Any:
-    return ReadDataStream(BytesIO(data[start + PREFIX.size : end]))
+    return ReadDataStream(BytesIO(data[start + PREFIX_BYTES : end]))
 
 
 def _fits(chunk: Chunk, records: bytes) -> bool:

@@ -8,18 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Final
 
-from rosbags.interfaces import (
-    Connection,
-    Qos,
-    QosDurability,
-    QosHistory,
-    QosLiveliness,
-    QosReliability,
-    QosTime,
-)
-from rosbags.rosbag2 import ReaderError, StoragePlugin, Writer
-from rosbags.rosbag2.metadata import parse_qos
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import StoragePlugin, Writer
 
+from steam_cleaner.logs.bags.qos import offered_profiles
 from steam_cleaner.logs.bags.topic import Topic
 from steam_cleaner.logs.bags.types import UNDECODABLE, defined_types, standard_types
 from steam_cleaner.logs.formats import BAG_SUFFIXES
@@ -27,18 +19,6 @@ from steam_cleaner.logs.formats import BAG_SUFFIXES
 BAG_VERSION: Final = 8
 """The newest that Humble can parse."""
 NO_HASH = "RIHS01_" + "0" * 64
-FOREVER = QosTime(2**31 - 1, 2**32 - 1)
-LATCHED = Qos(
-    history=QosHistory.KEEP_LAST,
-    depth=1,
-    reliability=QosReliability.RELIABLE,
-    durability=QosDurability.TRANSIENT_LOCAL,
-    deadline=FOREVER,
-    lifespan=FOREVER,
-    liveliness=QosLiveliness.AUTOMATIC,
-    liveliness_lease_duration=FOREVER,
-    avoid_ros_namespace_conventions=False,
-)
 
 _URI_MARKS = re.compile("[#?%]")
 """The library opens an SQLite file by a URI, which goes astray at these."""
@@ -72,19 +52,17 @@ def connect(bag: Writer, topic: Topic) -> Connection:
     for known in bag.connections:
         if (known.topic, known.msgtype) == (topic.name, topic.type):
             return known
-    definition, qos = topic.definition, [LATCHED] * topic.latched
+    definition = topic.definition
     # `rosbags` refuses a whole bag for one hash that is not that of the definition beside it.
     type_hash = topic.type_hash if definition else ""
     if not definition and topic.type in standard_types().types:
         definition = standard_types().generate_msgdef(topic.type, ros_version=2)[0]
     with suppress(*UNDECODABLE):
         type_hash = type_hash or defined_types(topic.type, definition).hash_rihs01(topic.type)
-    with suppress(ReaderError, KeyError, TypeError):  # A player then takes its default profile.
-        qos = qos or parse_qos(topic.qos)
     return bag.add_connection(
         topic.name,
         topic.type,
         msgdef=definition,
         rihs01=type_hash or NO_HASH,
-        offered_qos_profiles=qos,
+        offered_qos_profiles=offered_profiles(topic.qos),
     )

@@ -1,104 +1,105 @@
 """Reads a receiver's topic, and its aids, from a ROS 1 or ROS 2 bag."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import chain, compress
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from steam_cleaner.core.errors import InputError
+from steam_cleaner.core.aids.samples import Velocity
+from steam_cleaner.core.fix import Fix
 from steam_cleaner.logs import aids, fix_types
 from steam_cleaner.logs.bags import selection
 from steam_cleaner.logs.bags.storage import Bag
-from steam_cleaner.logs.bags.topic import Topic
-from steam_cleaner.logs.bags.types import UNDECODABLE, codec
+from steam_cleaner.logs.bags.topic import ROS1, Topic
+from steam_cleaner.logs.bags.types import UNDECODABLE, decoder, standard_types
 from steam_cleaner.logs.choice import rows_of_frame
 from steam_cleaner.logs.clocks import spell
+from steam_cleaner.logs.columns import RECEIVER_STATE
 from steam_cleaner.logs.log import Log, ReadOptions
-from steam_cleaner.messages import AID_ADAPTERS, RECEIVER_ADAPTERS, Reading
+from steam_cleaner.messages import AID_ADAPTERS, RECEIVER_ADAPTERS
 from steam_cleaner.messages.receivers import GPSFIX, NAVSATFIX, SENSOR_GPS, VEHICLE_GNSS
 
 TRIAL_MESSAGES = 10
 """This many are tried against the known layouts of a type that the bag does not define."""
 
+Adapter = Callable[[Any, float], Any]
+"""Reads a message, given the time at which it was recorded."""
 
-class Entry(NamedTuple):
-    place: int
-    """Where it comes among the messages of every topic."""
-    time_ns: int
-    data: bytes
-    content: Any = None
+
+class Messages(NamedTuple):
+    """One topic's messages, as columns."""
+
+    places: list[int]
+    """Where each comes among the messages of every topic."""
+    times_ns: list[int]
+    data: list[bytes]
+
+    def at(self, rows: Sequence[int]) -> "Messages":
+        if len(rows) == len(self.places):
+            return self
+        return Messages._make([column[row] for row in rows] for column in self)
 
 
 def read(path: Path, options: ReadOptions) -> Log:
-    bag = Bag(path, partial(selection.is_wanted, options=options))
-    entries = _collect(bag)
-    notes = bag.notes(
-        {
-            topic.name
-            for topic in bag.findings.topics.values()
-            if selection.is_wanted(topic, options)
-        }
-    )
-    counts = {topic: len(items) for topic, items in entries.items()}
+    wanted = partial(selection.is_wanted, options=options)
+    bag = Bag(path, wanted)
+    collected, topics = _collect(bag), bag.findings.topics.values()
+    notes = bag.notes({topic.name for topic in topics if wanted(topic)})
+    counts = {topic: len(messages.data) for topic, messages in collected.items()}
     topic = selection.fix_topic(counts, options.topic, notes)
 
-    adapter = partial(_read_receiver, topic.type)
-    fixes = _decode(topic, entries[topic], adapter, notes)
-    if not fixes:
+    messages, readings = _decode(topic, collected[topic], _receiver_adapter(topic.type), notes)
+    if not readings:
         return Log([], notes)
-    frames, status = zip(
-        *((item.content[0].fix.frame_id, item.content[0].fix.status) for item in fixes), strict=True
-    )
-    fixes = [fixes[row] for row in rows_of_frame(frames, np.array(status), options, notes)]
-    log = _log(topic, fixes, notes)
-    log.bag_topics = [name for name, _ in bag.findings.topics]
+    frames = [reading.fix.frame_id for reading in readings]
+    status = np.array([reading.fix.status for reading in readings])
+    rows = rows_of_frame(frames, status, options, notes).tolist()
+    messages, readings = messages.at(rows), [readings[row] for row in rows]
+    log = _log(readings, notes)
+    log.topic, log.bag_topics = topic.name, [item.name for item in topics]
+    if topic.type == NAVSATFIX:
+        log.recorded = _Recorded(topic, messages)
 
-    places = [item.place for item in fixes]
-    present = [
-        item
-        for item in bag.findings.topics.values()
-        if item in entries or not selection.is_wanted(item, options)
-    ]
+    present = [item for item in topics if item in collected or not wanted(item)]
     for aid in selection.AID_TYPES if options.aids else ():
         if aid == "velocity" and topic.type != NAVSATFIX and not options.velocity_topic:
-            own = [item._replace(content=item.content[0].velocity) for item in fixes]
-            log.aids += _series(topic, own, places)
+            log.aids += _series(topic, messages, [item.velocity for item in readings], messages)
         elif source := selection.aid_topic(aid, topic, present, options, notes):
-            samples = _decode(source, entries[source], partial(_read_aid, source.type), notes)
-            log.aids += _series(source, samples, places)
+            samples = _decode(source, collected[source], partial(_read_aid, source.type), notes)
+            log.aids += _series(source, *samples, messages)
     return log
 
 
-def _collect(bag: Bag) -> dict[Topic, list[Entry]]:
+def _collect(bag: Bag) -> dict[Topic, Messages]:
     """Each topic's messages, in the order in which the bag is played."""
-    entries: dict[Topic, list[Entry]] = defaultdict(list)
-    place = 0
-    for file in bag.files:
-        for topic, time_ns, data in sorted(bag.messages_of(file), key=itemgetter(1)):
-            entries[topic].append(Entry(place := place + 1, time_ns, data))
-    return dict(entries)
+    collected: dict[Topic, Messages] = defaultdict(lambda: Messages([], [], []))
+    played = chain.from_iterable(
+        sorted(bag.messages_of(file), key=itemgetter(1)) for file in bag.files
+    )
+    for place, (topic, time_ns, data) in enumerate(played):
+        places, times_ns, contents = collected[topic]
+        places.append(place)
+        times_ns.append(time_ns)
+        contents.append(data)
+    return dict(collected)
 
 
 def _decode(
-    topic: Topic, entries: list[Entry], adapter: Callable[[Any, float], Any], notes: list[str]
-) -> list[Entry]:
-    functions = codec(topic, [entry.data for entry in entries[:TRIAL_MESSAGES]])
-    if not functions:
-        raise InputError(
-            f"does not define {topic.type}, and {topic.name} fits no known layout of it. "
-            "Record it as MCAP, which holds the definition"
-        )
-    (to_cdr, decode), decoded, failed = functions, [], []
-    for place, time_ns, data, _ in entries:
+    topic: Topic, messages: Messages, adapter: Adapter, notes: list[str]
+) -> tuple[Messages, list[Any]]:
+    """Return the messages that are sound, and what `adapter` makes of each."""
+    decode = decoder(topic, messages.data[:TRIAL_MESSAGES])
+    contents, sound, failed = [], [], []
+    for row, (_, time_ns, data) in enumerate(zip(*messages, strict=True)):
         try:
-            cdr = to_cdr(data)
-            decoded.append(
-                Entry(place, time_ns, cdr, adapter(decode(cdr), time_ns / 1_000_000_000))
-            )
+            contents.append(adapter(decode(data, topic.type), time_ns / 1_000_000_000))
+            sound.append(row)
         except UNDECODABLE:
             failed.append(time_ns / 1e9)
     if failed:
@@ -106,20 +107,33 @@ def _decode(
             f"{len(failed):,} messages on {topic.name} are damaged, and are left out. "
             f"The first was recorded at {spell(failed[0])}."
         )
-    return decoded
+    return messages.at(sound), contents
 
 
-def _read_receiver(message_type: str, message: Any, received: float) -> tuple[Reading, Any, Any]:
-    """A reading, and the states of jamming and spoofing if the type has them."""
-    reading = RECEIVER_ADAPTERS[message_type](message, received)
-    if message_type not in (SENSOR_GPS, VEHICLE_GNSS):
-        return reading, None, None
-    report = getattr(message, "receiver", message)
-    fix_type = fix_types.FROM_PX4.get(report.fix_type, report.fix_type)
-    spoofing = (
-        fix_types.DETECTED if reading.fix.interference == "spoofing" else report.spoofing_state
-    )
-    return reading._replace(fix_type=fix_type), report.jamming_state, spoofing
+class _Px4Reading(NamedTuple):
+    """A `Reading`, with the states of interference that only PX4's types have."""
+
+    fix: Fix
+    velocity: Velocity | None
+    satellites: int | None
+    fix_type: int
+    sea_level: bool
+    jamming: int
+    spoofing: int
+
+
+def _receiver_adapter(message_type: str) -> Adapter:
+    adapter = RECEIVER_ADAPTERS[message_type]
+
+    def read_px4(message: Any, received: float) -> _Px4Reading:
+        fix, velocity, satellites, _, sea_level = adapter(message, received)
+        report = getattr(message, "receiver", message)
+        fix_type = fix_types.FROM_PX4.get(report.fix_type, report.fix_type)
+        spoofing = fix_types.DETECTED if fix.interference == "spoofing" else report.spoofing_state
+        states = report.jamming_state, spoofing
+        return _Px4Reading(fix, velocity, satellites, fix_type, sea_level, *states)
+
+    return read_px4 if message_type in (SENSOR_GPS, VEHICLE_GNSS) else adapter
 
 
 def _read_aid(message_type: str, message: Any, received: float) -> Any:
@@ -128,28 +142,36 @@ def _read_aid(message_type: str, message: Any, received: float) -> Any:
     return AID_ADAPTERS[message_type](message)
 
 
-def _log(topic: Topic, entries: list[Entry], notes: list[str]) -> Log:
-    readings, jamming, spoofing = zip(*(entry.content for entry in entries), strict=True)
-    state = {
-        "satellites": [reading.satellites for reading in readings],
-        "fix_type": [reading.fix_type for reading in readings],
-        "jamming": jamming,
-        "spoofing": spoofing,
+def _log(readings: list[Any], notes: list[str]) -> Log:
+    columns = dict(zip(readings[0]._fields, zip(*readings, strict=True), strict=True))
+    state: dict[str, Any] = {
+        name: np.array(values, float)
+        for name, values in columns.items()
+        if name in RECEIVER_STATE and set(values) != {None}
     }
-    log = Log([reading.fix for reading in readings], notes, topic=topic.name)
-    for name, values in state.items():
-        if any(value is not None for value in values):
-            setattr(log, name, np.array(values, float))
-    if not all(reading.sea_level for reading in readings):
-        log.separation = np.zeros(len(readings))
-    if topic.type == NAVSATFIX:
-        log.recorded = [(entry.time_ns, entry.data) for entry in entries]
-    return log
+    separation = None if all(columns["sea_level"]) else np.zeros(len(readings))
+    return Log(list(columns["fix"]), notes, separation=separation, **state)
 
 
-def _series(topic: Topic, entries: list[Entry], fix_places: list[int]) -> list[aids.AidSeries]:
-    if not (entries := [entry for entry in entries if entry.content]):
+@dataclass
+class _Recorded:
+    """`Log.recorded`. A ROS 1 bag's messages are converted only if they are asked for."""
+
+    topic: Topic
+    messages: Messages
+
+    def __iter__(self) -> Iterator[tuple[int, bytes]]:
+        _, times_ns, data = self.messages
+        if self.topic.serialization == ROS1:
+            data = [bytes(standard_types().ros1_to_cdr(item, NAVSATFIX)) for item in data]
+        return zip(times_ns, data, strict=True)
+
+
+def _series(
+    topic: Topic, messages: Messages, samples: list[Any], fixes: Messages
+) -> list[aids.AidSeries]:
+    places, samples = list(compress(messages.places, samples)), list(filter(None, samples))
+    if not samples:
         return []
-    arrival = aids.arrival_among([entry.place for entry in entries], fix_places)
-    columns = np.array([entry.content for entry in entries], float).T
-    return aids.series(type(entries[0].content), topic.name, *columns, arrival=arrival)
+    arrival, columns = aids.arrival_among(places, fixes.places), np.array(samples, float).T
+    return aids.series(type(samples[0]), topic.name, *columns, arrival=arrival)

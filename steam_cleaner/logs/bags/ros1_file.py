@@ -10,7 +10,7 @@ from pathlib import Path
 from rosbags import rosbag1
 
 from steam_cleaner.logs.bags.compression import unpack
-from steam_cleaner.logs.bags.topic import ROS1, Findings, Message, Topic, Wanted, ros2_type
+from steam_cleaner.logs.bags.topic import LATCHED, ROS1, Findings, Message, Topic, Wanted, ros2_type
 from steam_cleaner.logs.damage import Damage
 from steam_cleaner.logs.framing import MAX_RECORD_BYTES, Bytes, FileBytes, Framing, walk
 
@@ -28,8 +28,8 @@ def messages(path: Path, wanted: Wanted, findings: Findings) -> Iterator[Message
     try:
         with rosbag1.Reader(path) as reader:
             for item in reader.connections:
-                latched = bool(getattr(item.ext, "latching", False))
-                topic = Topic(item.topic, item.msgtype, ROS1, item.msgdef.data, latched=latched)
+                qos = LATCHED * bool(getattr(item.ext, "latching", False))
+                topic = Topic(item.topic, item.msgtype, ROS1, item.msgdef.data, qos=qos)
                 known[item.id] = findings.register(topic)
                 findings.stated[item.topic] += item.msgcount
             chosen = [item for item in reader.connections if wanted(known[item.id])]
@@ -37,8 +37,8 @@ def messages(path: Path, wanted: Wanted, findings: Findings) -> Iterator[Message
             # Each waits for the next: where that fails, the damage may have started in this one.
             for row, _ in pairwise(chain(rows, [None])):
                 assert row
-                given[known[row[0].id]] += 1
-                yield known[row[0].id], row[1], row[2]
+                given[topic := known[row[0].id]] += 1
+                yield topic, row[1], row[2]
         return
     except (MemoryError, PermissionError):
         raise
@@ -117,4 +117,6 @@ def _scan(
 
 def _topic(name: bytes, fields: dict[bytes, bytes]) -> Topic:
     kind, definition = ros2_type(fields[b"type"].decode()), fields[b"message_definition"].decode()
-    return Topic(name.decode(), kind, ROS1, definition, latched=fields.get(b"latching") == b"1")
+    return Topic(
+        name.decode(), kind, ROS1, definition, qos=LATCHED * (fields.get(b"latching") == b"1")
+    )

@@ -6,6 +6,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 CDR, ROS1 = "cdr", "ros1"
+LATCHED = """
+- history: keep_last
+  depth: 1
+  reliability: reliable
+  durability: transient_local
+  deadline: &forever {sec: 2147483647, nsec: 4294967295}
+  lifespan: *forever
+  liveliness: automatic
+  liveliness_lease_duration: *forever
+  avoid_ros_namespace_conventions: false
+"""
+"""The QoS that does what a latched publisher did in ROS 1."""
 
 
 class Topic(NamedTuple):
@@ -18,7 +30,6 @@ class Topic(NamedTuple):
     type_hash: str = ""
     qos: str = ""
     """The publishers' profiles, as rosbag2's YAML."""
-    latched: bool = False
 
 
 Message = tuple[Topic, int, bytes]

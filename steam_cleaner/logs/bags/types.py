@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from rosbags.typesys import (
 )
 from rosbags.typesys.store import Typestore
 
+from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs.bags import layouts
 from steam_cleaner.logs.bags.topic import ROS1, Topic
 
@@ -79,7 +80,22 @@ def build(types: Typestore, message_type: str, source: Any = None) -> Any:
     return types.types[message_type](*values)
 
 
-def _types_for(topic: Topic, samples: list[bytes]) -> Typestore | None:
+def decoder(topic: Topic, samples: list[bytes]) -> Callable[[bytes, str], Any]:
+    """Return what decodes a topic's bytes, given their type's name."""
+    if topic.serialization == ROS1 and topic.type in _ros1_types().types:
+        return _ros1_types().deserialize_ros1
+    types = _types_for(topic, samples)
+    if topic.serialization == ROS1:
+        return lambda data, name: types.deserialize_cdr(types.ros1_to_cdr(data, name), name)
+    return types.deserialize_cdr
+
+
+@cache
+def _ros1_types() -> Typestore:
+    return get_typestore(Stores.ROS1_NOETIC)
+
+
+def _types_for(topic: Topic, samples: list[bytes]) -> Typestore:
     if topic.type in standard_types().types:
         return standard_types()
     if topic.definition:
@@ -90,18 +106,7 @@ def _types_for(topic: Topic, samples: list[bytes]) -> Typestore | None:
                 types = defined_types(topic.type, definition)
                 types.deserialize_cdr(data, topic.type)
                 return types
-    return None
-
-
-def codec(
-    topic: Topic, samples: list[bytes]
-) -> tuple[Callable[[bytes], bytes], Callable[[bytes], Any]] | None:
-    """Return what turns a topic's bytes into CDR, and what decodes that, if its type is known."""
-    if (types := _types_for(topic, samples)) is None:
-        return None
-
-    def from_ros1(data: bytes) -> bytes:
-        return bytes(types.ros1_to_cdr(data, topic.type))
-
-    decode = partial(types.deserialize_cdr, typename=topic.type)
-    return from_ros1 if topic.serialization == ROS1 else bytes, decode
+    raise InputError(
+        f"does not define {topic.type}, and {topic.name} fits no known layout of it. "
+        "Record it as MCAP, which holds the definition"
+    )

@@ -1,8 +1,6 @@
 """Finds the sound NMEA 0183 sentences of a log, also among comments or binary messages."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from itertools import chain, pairwise
 from math import nan
 from pathlib import Path
@@ -37,10 +35,14 @@ class Sentences(NamedTuple):
 
     def text(self, name: str) -> list[str]:
         at = getattr(pynmea2, self.kind).name_to_idx.get(name)
-        return [row[at] if at is not None and at < len(row) else "" for row in self.rows]
+        if at is None:
+            return [""] * len(self.rows)
+        return [row[at] if at < len(row) else "" for row in self.rows]
 
     def numbers(self, name: str) -> Floats:
-        return np.array(list(map(_number, self.text(name))))
+        cells = self.text(name)
+        numbers = {cell: _number(cell) for cell in set(cells)}
+        return np.array([numbers[cell] for cell in cells])
 
     def clock(self) -> Floats:
         """Seconds since midnight, from hhmmss."""
@@ -75,14 +77,18 @@ def read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
     sample = _SENTENCE.findall(data, 0, min(end, 2**16))
     checked = 2 * sum(bool(checksum) for _, checksum in sample) > len(sample)
 
+    if _CONTROL.search(data):
+        _count_junk(data, end, damage)
+
     kinds: dict[str, Sentences] = {}
-    latest: dict[str, tuple[str, str]] = defaultdict(lambda: ("", ""))
+    talkers: dict[str, str] = {}
     parsed: dict[bytes, pynmea2.NMEASentence] = {}  # The untimed sentences seldom change.
-    for found in _sentences(data, end, damage):
-        text, timed = found[0], found[1] in TIMED_KINDS
-        if checked and not found[2]:
+    for found in _SENTENCE.finditer(data, 0, end):
+        text, code, checksum = found.group(0, 1, 2)
+        timed = code in TIMED_KINDS
+        if checked and not checksum:
             damage.add(*found.span())
-        elif timed or found[1] in UNTIMED_KINDS:
+        elif timed or code in UNTIMED_KINDS:
             try:
                 sentence = parsed.get(text) or pynmea2.parse(text.decode())
             except pynmea2.ParseError:
@@ -92,20 +98,19 @@ def read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
             if not timed:
                 parsed[text] = sentence
             if kind not in kinds:
-                kinds[kind] = Sentences(kind, [], [])
+                kinds[kind], talkers[kind] = Sentences(kind, [], []), talker
+            _, places, rows = kinds[kind]
             # Some receivers give each epoch once per constellation.
-            if row[0] != latest[kind][0] or talker == latest[kind][1] or not (row[0] and timed):
-                kinds[kind].places.append(found.start())
-                kinds[kind].rows.append(row)
-                latest[kind] = row[0], talker
+            if talker == talkers[kind] or not (timed and row[0] and row[0] == rows[-1][0]):
+                places.append(found.start())
+                rows.append(row)
+                talkers[kind] = talker
     return kinds, damage.notes(len(data))
 
 
-def _sentences(data: bytes, end: int, damage: Damage) -> Iterator[re.Match[bytes]]:
-    """Yield whatever starts like a sentence, and count the binary junk after each."""
-    for found, following in pairwise(chain(_SENTENCE.finditer(data, 0, end), [None])):
-        assert found
-        yield found
-        gap = found.end(), following.start() if following else end
-        if _CONTROL.search(data, *gap) and not _OTHER_PROTOCOL.match(data, *gap):
-            damage.add(*gap)
+def _count_junk(data: bytes, end: int, damage: Damage) -> None:
+    """Count the binary bytes that follow a sentence, unless they are another protocol's."""
+    spans = (found.span() for found in _SENTENCE.finditer(data, 0, end))
+    for (_, start), (stop, _) in pairwise(chain(spans, [(end, end)])):
+        if _CONTROL.search(data, start, stop) and not _OTHER_PROTOCOL.match(data, start, stop):
+            damage.add(start, stop)

@@ -10,25 +10,26 @@ from steam_cleaner.logs.tables.table import Table
 COURSE_UNITS = {"deg": 1.0, "cdeg": 100.0, "rad": np.pi / 180}
 MAX_COURSE_DEG = 360
 """MAVLink gives more than this for a course that is unknown."""
-ODOMETRY = ("odom_x", "odom_y", "odom_z")
+LENGTHS = {Barometer: ["baro_alt"], Odometry: ["odom_x", "odom_y", "odom_z"]}
+"""The aids whose columns are all lengths."""
 
 
 def read_aids(table: Table, log: Log, time: Floats) -> list[aids.AidSeries]:
-    baro_alt, *odometry = (table.optional(role, UNITS["alt"]) for role in ("baro_alt", *ODOMETRY))
-    return [
-        *_velocity(table, log, time),
-        *aids.series(Barometer, _source(table, "baro_alt"), time, baro_alt),
-        *aids.series(Odometry, _source(table, *ODOMETRY), time, *odometry),
-    ]
+    found = _velocity(table, log, time)
+    for kind, roles in LENGTHS.items():
+        if source := _source(table, *roles):
+            columns = (table.optional(role, UNITS["alt"]) for role in roles)
+            found += aids.series(kind, source, time, *columns)
+    return found
 
 
 def _velocity(table: Table, log: Log, time: Floats) -> list[aids.AidSeries]:
     def speeds(role: str) -> Floats:
         return table.optional(role, SPEED_UNITS)
 
-    if {"vel_east", "vel_north"} <= table.cells.keys():
+    if table.has("vel_east", "vel_north"):
         roles, east, north = ["vel_east", "vel_north"], speeds("vel_east"), speeds("vel_north")
-    elif {"speed", "course"} <= table.cells.keys():
+    elif table.has("speed", "course"):
         roles, course = ["speed", "course"], table.optional("course", COURSE_UNITS)
         course[np.abs(course) > MAX_COURSE_DEG] = np.nan
         if table.dialect.course_in_doubt and not (course > MAX_COURSE_DEG / 10).any():
@@ -48,4 +49,4 @@ def _velocity(table: Table, log: Log, time: Floats) -> list[aids.AidSeries]:
 
 
 def _source(table: Table, *roles: str) -> str:
-    return ", ".join(table.names[role] for role in roles if role in table.cells)
+    return ", ".join(table.names[role] for role in roles if table.has(role))

@@ -21,11 +21,11 @@ _NO_DATE = datetime(1970, 1, 1)
 
 def read_dates(table: Table, role: str, order: str) -> Floats:
     """Seconds since 1970, or since midnight if no date is given. Times with no zone are UTC."""
-    cells = table.cells[role]
-    if "date" in table.cells:
+    cells = table.cells(role)
+    if table.has("date"):
         cells = [
             f"{_spelled(date)} {cell}" if _CLOCK.match(cell.strip()) else cell
-            for date, cell in zip(table.cells["date"], cells, strict=True)
+            for date, cell in zip(table.cells("date"), cells, strict=True)
         ]
     # The date library is slow, so it sees each day once, and not each fix.
     days, seconds = zip(*map(_split, cells), strict=True)
@@ -70,7 +70,7 @@ def _read_days(table: Table, role: str, first_rows: dict[str, int], order: str) 
         unread = min(row for day, row in first_rows.items() if day not in max(readings, key=len))
         raise table.refuse(role, unread, "which is not a time. See --time-column and --date-order")
     if complete[0] != complete[-1]:
-        role = "date" if "date" in table.cells else role
+        role = "date" if table.has("date") else role
         advice = "where day and month could swap. Give --date-order dmy or --date-order mdy"
         raise table.refuse(role, min(first_rows.values()), advice)
     return complete[0]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 import numpy as np
@@ -30,15 +31,14 @@ MAX_SATELLITES = 254
 def read(path: Path, options: ReadOptions) -> Log:
     table = _open(path, options)
     _keep_one_receiver(table, options)
-    position_unit = _position_unit(table, options)
-    lat, lon = (table.numbers(role) / UNITS["position"][position_unit] for role in ("lat", "lon"))
-    lon = _signed(lon)
+    lat, lon = table.numbers("lat"), table.numbers("lon")
+    position_unit = _position_unit(table, lat, lon, options)
+    per_degree = UNITS["position"][position_unit]
+    lat, lon = lat / per_degree, _signed(lon / per_degree)
     status = _status(table)
     time, received = read_times(table, lat, lon, status, options)
     alt, separation = _heights(table, position_unit, options)
     eph, epv = _accuracy(table)
-    satellites = table.optional("satellites")
-    old_states = {} if "authentication" in table.cells else fix_types.FROM_UBLOX_SPOOFING
     log = assemble(
         table.notes,
         ellipsoidal=table.dialect.ellipsoidal,
@@ -50,17 +50,17 @@ def read(path: Path, options: ReadOptions) -> Log:
         fix_type=_fix_types(table),
         eph=eph,
         epv=epv,
-        frame_id=np.array(table.cells["frame_id"], object) if "frame_id" in table.cells else None,
+        frame_id=np.array(list(map(intern, table.cells("frame_id"))), object)
+        if table.has("frame_id")
+        else None,
         received=received,
-        satellites=np.where(satellites > MAX_SATELLITES, np.nan, satellites),
-        jamming=table.optional("jamming"),
-        spoofing=fix_types.translate(table.optional("spoofing"), old_states),
         separation=separation,
+        **_state(table),
     )
     log.truth, log.other_columns = _truth(table), table.others
     if options.aids:
         log.aids = read_aids(table, log, time)
-    if not (table.cells.keys() & {"status", "fix_type"} or options.status_column):
+    if not (table.has("status") or table.has("fix_type") or options.status_column):
         log.notes.append("Found no status, so every position is taken as a fix.")
     return log
 
@@ -71,20 +71,20 @@ def _open(path: Path, options: ReadOptions) -> Table:
     notes: list[str] = []
     layout = find_layout(header.names, header.units, options, notes)
     table = Table(path, header, layout, notes, options.keep_columns)
-    if not table.cells["lat"]:
+    if not len(table):
         raise InputError(" ".join(["has a header but no rows of fixes.", *notes]).rstrip("."))
     return table
 
 
 def _keep_one_receiver(table: Table, options: ReadOptions) -> None:
-    count, notes = len(table.cells["lat"]), table.notes
-    if "receiver" in table.cells:
+    count, notes = len(table), table.notes
+    if table.has("receiver"):
         numbers = np.nan_to_num(table.numbers("receiver"))
         rows = rows_of_receiver(numbers, _status(table), options, notes)
-    elif "frame_id" in table.cells:
-        rows = rows_of_frame(table.cells["frame_id"], _status(table), options, notes)
-    elif "provider" in table.cells:  # A phone also logs positions from networks, and blends.
-        rows = np.flatnonzero([cell.lower() == "gps" for cell in table.cells["provider"]])
+    elif table.has("frame_id"):
+        rows = rows_of_frame(table.cells("frame_id"), _status(table), options, notes)
+    elif table.has("provider"):  # A phone also logs positions from networks, and blends.
+        rows = np.flatnonzero([cell.lower() == "gps" for cell in table.cells("provider")])
         if 0 < len(rows) < count:
             notes.append(f"Left out {count - len(rows)} fixes that are not from the GPS provider.")
     else:
@@ -93,11 +93,11 @@ def _keep_one_receiver(table: Table, options: ReadOptions) -> None:
         table.keep(rows.tolist())
 
 
-def _position_unit(table: Table, options: ReadOptions) -> str:
+def _position_unit(table: Table, lat: Floats, lon: Floats, options: ReadOptions) -> str:
     unit = options.position_unit or table.units["lat"]
     if unit in UNITS["position"]:
         return unit
-    sizes = np.fmax(np.abs(table.numbers("lat")), np.abs(table.numbers("lon")))
+    sizes = np.fmax(np.abs(lat), np.abs(lon))
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     if len(sizes) == 0 or np.quantile(sizes, 0.1) <= MAX_DEGREES:
         return "deg"
@@ -121,7 +121,7 @@ def _heights(
     table: Table, position_unit: str, options: ReadOptions
 ) -> tuple[Floats | None, Floats | None]:
     """The altitude, and how far the ellipsoid lies below its datum."""
-    if "alt" not in table.cells:
+    if not table.has("alt"):
         return None, None
     name, alt = table.names["alt"], table.numbers("alt")
     unit = options.alt_unit or table.units["alt"]
@@ -133,11 +133,13 @@ def _heights(
         if scaled or not (name.lower() == "alt" or table.dialect.name):
             table.notes.append(f"Assumed that {name} is in {unit}. Change that with --alt-unit.")
     per_metre = UNITS["alt"][unit]
+    if not table.has("ellipsoid"):
+        return alt / per_metre, None
     return alt / per_metre, separation_from(table.optional("ellipsoid"), alt) / per_metre
 
 
 def _fix_types(table: Table) -> Floats | None:
-    if "fix_type" not in table.cells:
+    if not table.has("fix_type"):
         return None
     try:
         return fix_types.translate(table.numbers("fix_type"), table.dialect.fix_types)
@@ -146,10 +148,10 @@ def _fix_types(table: Table) -> Floats | None:
 
 
 def _status(table: Table) -> Any:
-    status = np.full(len(table.cells["lat"]), STATUS_FIX)
+    status = np.full(len(table), STATUS_FIX)
     if (fix_type := _fix_types(table)) is not None:
         status = fix_types.status_of(fix_type)
-    elif "status" in table.cells:
+    elif table.has("status"):
         advice = "If that column is not a NavSatStatus, give --status-column none"
         try:
             values = np.nan_to_num(table.numbers("status"), nan=STATUS_FIX)
@@ -160,30 +162,44 @@ def _status(table: Table) -> Any:
             raise table.refuse("status", int(unknown.argmax()), f"which is not -2 to 2. {advice}")
         status = values.astype(int)
     for role in ("lat", "lon"):
-        status[[not cell.strip() for cell in table.cells[role]]] = STATUS_NO_FIX
+        status[table.blank_rows(role)] = STATUS_NO_FIX
     return status
+
+
+def _state(table: Table) -> dict[str, Any]:
+    """What the receiver says of itself, as far as the file has columns for it."""
+    state = {
+        role: table.optional(role)
+        for role in ("satellites", "jamming", "spoofing")
+        if table.has(role)
+    }
+    if "satellites" in state:
+        state["satellites"][state["satellites"] > MAX_SATELLITES] = np.nan
+    if "spoofing" in state and not table.has("authentication"):
+        state["spoofing"] = fix_types.translate(state["spoofing"], fix_types.FROM_UBLOX_SPOOFING)
+    return state
 
 
 def _accuracy(table: Table) -> tuple[Floats | None, Floats | None]:
     roles = ("east_variance", "north_variance", "up_variance")
-    if not all(role in table.cells for role in roles):
+    if not table.has(*roles):
         return _metres(table, "eph"), _metres(table, "epv")
-    covariances = np.zeros((len(table.cells["lat"]), 9))
+    covariances = np.zeros((len(table), 9))
     covariances[:, ::4] = np.column_stack([table.numbers(role) for role in roles])
     eph, epv = np.array([stated_accuracy(row) for row in covariances.tolist()]).T
     return eph, epv
 
 
 def _metres(table: Table, role: str) -> Floats | None:
-    if role not in table.cells:
+    if not table.has(role):
         return None
     per_metre = UNITS["alt"].get(table.units[role], 1.0)
     return table.numbers(role) / per_metre
 
 
 def _truth(table: Table) -> Floats | None:
-    if "true_lat" not in table.cells or "true_lon" not in table.cells:
+    if not table.has("true_lat", "true_lon"):
         return None
     lat, lon = table.numbers("true_lat"), table.numbers("true_lon")
-    alt = table.numbers("true_alt") if "true_alt" in table.cells else np.full(len(lat), np.nan)
+    alt = table.numbers("true_alt") if table.has("true_alt") else np.full(len(lat), np.nan)
     return np.column_stack([lat, lon, alt])

@@ -2,10 +2,10 @@
 
 import csv
 import re
+from array import array
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,10 @@ MAX_CELL_LINES = 100
 MISSING = {"", "-", "--", "--.--", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 """Ways to write that a cell has no value."""
 SUMMARY_WORDS = {"total", "totals", "sum", "average", "mean"}
+BATCH_LINES = 1024
+"""Rows are split this many at a time, so that their cells never all exist at once."""
+CELL_START = "\0"
+"""Comes before each cell of a packed column. No cell holds one."""
 BLANK_BLOCK = "\0" * 8
 """What a crash leaves on a disk. Fewer zeros than this are a logger's string endings."""
 
@@ -72,38 +76,63 @@ def _units(cells: list[str]) -> list[str]:
     return cells if has_words and not any(map(_NUMBER_START.match, cells)) else []
 
 
-def read_rows(
+def read_columns(
     path: Path, header: Header, layout: Layout, wanted: list[int], notes: list[str]
-) -> tuple[list[int], list[tuple[str, ...]]]:
-    """Return the line number and the wanted cells of each row of fixes."""
-    pick, width, lat_at = itemgetter(*wanted), len(header.names), layout.columns["lat"]
-    lat_name, tag = header.names[lat_at], layout.dialect.row_tag
-    timed = bool(layout.columns.keys() & {"time", "week_ms"})
-    numbers, rows, too_wide = [], [], []
+) -> tuple[Sequence[int], list[str]]:
+    """Return the line number of each row of fixes, and each wanted column, packed."""
+    width, lat_at, tag = len(header.names), layout.columns["lat"], layout.dialect.row_tag
+    lat_name, timed = header.names[lat_at], bool(layout.columns.keys() & {"time", "week_ms"})
+
+    def is_fix(row: list[str]) -> bool:
+        if tag and row[:1] != [tag]:
+            return False
+        if len(row) == width and row[lat_at] and "#" not in row[0]:
+            return row[lat_at] != lat_name
+        return not _is_filler(row, timed) and row[lat_at : lat_at + 1] != [lat_name]
+
+    numbers, parts, too_wide = array("q"), [[""] for _ in wanted], []
     last: list[str] = []
     widest, damage = 0, Damage("The file", "line")
     with open_text(path) as file:
         lines = _Lines(islice(file, header.line, None), header, lat_at, damage)
-        for row in _split(lines, header.separator):
-            if tag and row[:1] != [tag]:
+        for batch_numbers, batch in lines.batches():
+            rows = list(_split(batch, header.separator))
+            kept = list(map(is_fix, rows))
+            if not (rows := list(compress(rows, kept))):
                 continue
-            if len(row) != width or not row[lat_at] or row[lat_at] == lat_name or "#" in row[0]:
-                if _is_filler(row, timed) or row[lat_at : lat_at + 1] == [lat_name]:
-                    continue
-                if any(cell.strip() for cell in row[width:]):
-                    too_wide.append((lines.number, len(row)))
-            last, widest = row, max(widest, len(row))
-            rows.append(pick(row if len(row) >= width else row + [""] * width))
-            numbers.append(lines.number)
-    _check_widths(header, too_wide if len(too_wide) > len(rows) / 2 else [], widest, notes)
+            numbers.extend(compress(batch_numbers, kept))
+            last, widths = rows[-1], set(map(len, rows))
+            widest = max(widest, *widths)
+            if widths != {width}:
+                numbered = zip(numbers[-len(rows) :], rows, strict=True)
+                too_wide += [(at, len(row)) for at, row in numbered if "".join(row[width:]).strip()]
+                rows = [row + [""] * (width - len(row)) for row in rows]
+            for part, at in zip(parts, wanted, strict=True):
+                part.append(pack([row[at] for row in rows]))
+    _check_widths(header, too_wide if len(too_wide) > len(numbers) / 2 else [], widest, notes)
+    columns, count = list(map("".join, parts)), len(numbers)
     if any(cell.strip().lower() in SUMMARY_WORDS for cell in last):
         notes.append(f"Line {numbers.pop()} is a summary, and is left out.")
-    elif rows and numbers[-1] == lines.number and len(last) < width and not lines.ended:
+    elif last and numbers[-1] == lines.number and len(last) < width and not lines.ended:
         damage.add(numbers.pop(), lines.number + 1)
-    while numbers and not any(rows[len(numbers) - 1]):
-        numbers.pop()
     notes += damage.notes(lines.number + 1)
-    return numbers, rows[: len(numbers)]
+    # Rows of empty cells at the end are left out too.
+    columns = [_without_last(column, count - len(numbers)) for column in columns]
+    empty = min(len(column) - len(column.rstrip(CELL_START)) for column in columns)
+    return numbers[: len(numbers) - empty], [_without_last(column, empty) for column in columns]
+
+
+def pack(cells: Iterable[str]) -> str:
+    """A column as one string, which takes a fifth of the memory of a list of its cells."""
+    return CELL_START.join(["", *cells])
+
+
+def unpack(column: str) -> list[str]:
+    return column.split(CELL_START)[1:]
+
+
+def _without_last(column: str, count: int) -> str:
+    return column.rsplit(CELL_START, count)[0]
 
 
 def _is_filler(row: list[str], timed: bool) -> bool:
@@ -143,30 +172,42 @@ class _Lines:
         self._lines, self._header, self._lat_at, self._damage = lines, header, lat_at, damage
         self._ahead: deque[str] = deque()
 
-    def __iter__(self) -> Iterator[str]:
-        for line in self._lines:
-            self._ahead.append(line)
-            while self._ahead:
-                line = self._ahead.popleft()
-                self.number, self.ended = self.number + 1, line[-1] in "\r\n"
-                if BLANK_BLOCK in line:
-                    self._damage.add(self.number, self.number + 1)
-                else:
-                    yield (self._closed(line) if '"' in line else line).replace("\0", "")
+    def batches(self) -> Iterator[tuple[Sequence[int], list[str]]]:
+        """Yield the text of some rows, after the number of each one's last line."""
+        while batch := list(islice(self._lines, BATCH_LINES)):
+            text = "".join(batch)
+            if '"' in text or "\0" in text:
+                self._ahead += batch
+                mended = dict(self._mended())
+                yield list(mended), list(mended.values())
+            else:
+                self.number, self.ended = self.number + len(batch), text[-1] in "\r\n"
+                yield range(self.number + 1 - len(batch), self.number + 1), batch
+
+    def _mended(self) -> Iterator[tuple[int, str]]:
+        while self._ahead:
+            line = self._ahead.popleft()
+            self.number, self.ended = self.number + 1, line[-1] in "\r\n"
+            if BLANK_BLOCK in line:
+                self._damage.add(self.number, self.number + 1)
+            else:
+                line = self._closed(line) if '"' in line else line
+                yield self.number, line.replace("\0", "")
 
     def _closed(self, line: str) -> str:
         """Join the lines of a quoted cell, or else take out the quote that opens it."""
         if not self._is_open(line):
             return line
-        self._ahead += islice(self._lines, MAX_CELL_LINES - len(self._ahead))
+        self._ahead += islice(self._lines, max(MAX_CELL_LINES - len(self._ahead), 0))
         joined = line
-        for count, following in enumerate(self._ahead, 1):
+        for count, following in enumerate(islice(self._ahead, MAX_CELL_LINES), 1):
             if self._is_row(following):
                 break
             joined += following
             if '"' in following and not self._is_open(joined):
                 self.number += count
-                self._ahead = deque(islice(self._ahead, count, None))
+                for _ in range(count):
+                    self._ahead.popleft()
                 return joined
         while self._is_open(line):
             line = "".join(line.rsplit('"', 1))

@@ -30,34 +30,34 @@ def read_times(
 ) -> tuple[Floats, Floats | None]:
     """Return each row's time, and a second clock for the cleaner to use if that one fails."""
     notes = table.notes
-    if "week" in table.cells and "week_ms" in table.cells:
+    if table.has("week", "week_ms"):
         utc = clocks.gps_to_utc(table.numbers("week"), table.numbers("week_ms"))
         if advances(utc):
-            boot = _seconds(table, "time", options, []) if "time" in table.cells else utc
+            boot = _seconds(table, "time", options, []) if table.has("time") else utc
             notes.append(f"Times are from {table.names['week']} and {table.names['week_ms']}.")
             time = clocks.measurement_times(utc, boot, lat, lon, status)
             return complete_times(time, lat, lon, status, options, notes), None
-    if "time" not in table.cells:
+    if not table.has("time"):
         return even_times(len(lat), options, notes, "There is no time column"), None
     if _holds_dates(table, "time"):
         notes += [clocks.LOCAL_TIME] * table.dialect.local_time
         time = _dates(table, "time", options)
         return complete_times(time, lat, lon, status, options, notes), None
     if _was_rounded(table, "time"):
-        cause = f"A spreadsheet has rounded {table.names['time']} to {table.cells['time'][0]}"
+        cause = f"A spreadsheet has rounded {table.names['time']} to {table.cells('time')[0]}"
         return even_times(len(lat), options, notes, cause), None
 
     time = _seconds(table, "time", options, notes)
-    if "dated_by" in table.cells:
+    if table.has("dated_by"):
         try:
             time = clocks.anchored(time, _dates(table, "dated_by", options))
         except InputError as error:
             notes.append(f"Times have no date, because of {error}.")
-    if "nanosec" in table.cells:
+    if table.has("nanosec"):
         time = time + table.numbers("nanosec") / 1e9
-    if "utc" in table.cells and not _was_rounded(table, "utc"):
+    if table.has("utc") and not _was_rounded(table, "utc"):
         time = clocks.measurement_times(_seconds(table, "utc", options, []), time, lat, lon, status)
-    if "received" in table.cells:
+    if table.has("received"):
         return time, _seconds(table, "received", options, [])
     if not np.isfinite(time).any():
         return even_times(len(lat), options, notes, "The time column is empty"), None
@@ -70,7 +70,7 @@ def read_times(
 
 
 def _holds_dates(table: Table, role: str) -> bool:
-    cells = table.cells[role]
+    cells = table.cells(role)
     return any(map(_DATE_LIKE.search, cells[:: len(cells) // 20 + 1]))
 
 
@@ -84,7 +84,7 @@ def _dates(table: Table, role: str, options: ReadOptions) -> Floats:
 
 def _was_rounded(table: Table, role: str) -> bool:
     """Whether a spreadsheet has cut a long stamp down to the likes of 1.53195E+18."""
-    cells = table.cells[role]
+    cells = table.cells(role)
     return bool(_ROUNDED.fullmatch(cells[-1])) and len(set(cells)) <= len(cells) / 2
 
 
@@ -99,8 +99,7 @@ def _seconds(table: Table, role: str, options: ReadOptions, notes: list[str]) ->
     if unit == "days":
         dated = (values > SPREADSHEET_DAY_OF_1970).any()
         return np.round((values - dated * SPREADSHEET_DAY_OF_1970) / UNITS["time"][unit], 3)
-    cells = table.cells[role]
-    if unit == "ns" and all(map(str.isdecimal, cells)):
+    if unit == "ns" and all(map(str.isdecimal, cells := table.cells(role))):
         # Too long for a float. Rounding once gives the same time as the nodes get from a stamp.
         return np.array([int(cell) / 1_000_000_000 for cell in cells])
     return values / UNITS["time"][unit]
