@@ -10,6 +10,11 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from steam_cleaner.logs.damage import Damage, is_fill
+from steam_cleaner.logs.log import Floats
+
+Records = dict[str, Floats]
+"""The records of one kind, by field. `PLACE` is where each lies in the log."""
+PLACE = "@"
 
 HEAD_BYTES = 128
 """Enough of a record's start for any format to tell its size."""

@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from steam_cleaner.logs import aids, clocks
-from steam_cleaner.logs.autopilots.dataflash_records import PLACE, Records, read_records
+from steam_cleaner.logs.autopilots.dataflash_records import read_records
 from steam_cleaner.logs.choice import choose_receiver
 from steam_cleaner.logs.columns import assemble, separation_from
 from steam_cleaner.logs.fix_types import status_of
+from steam_cleaner.logs.framing import PLACE, Records
 from steam_cleaner.logs.log import Floats, Log, ReadOptions
 
 NEEDED = {"Status", "Lat", "Lng", "Alt"}

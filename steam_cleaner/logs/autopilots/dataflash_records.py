@@ -13,14 +13,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from steam_cleaner.logs.damage import Damage
-from steam_cleaner.logs.framing import chained
-from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.framing import PLACE, Records, chained
 from steam_cleaner.logs.text import open_text
 
-Records = dict[str, Floats]
-"""The records of one kind, by field. `PLACE` is where each lies in the log."""
-
-PLACE = "@"
 MARKER = b"\xa3\x95"
 HEAD_BYTES = 3
 PADDING_BYTES = 528

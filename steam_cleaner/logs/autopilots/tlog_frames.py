@@ -1,9 +1,11 @@
-"""Reads chosen messages of a MAVLink telemetry log: frames, each after its time of receipt.
+"""Reads chosen messages of a MAVLink telemetry log, in which each follows its time of receipt.
 
 pymavlink decodes them. Its own reader is many times slower, and can lose its place at noise.
 """
 
-from collections.abc import Collection
+from array import array
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,22 +13,28 @@ import numpy as np
 from pymavlink.dialects.v20 import development as mavlink
 
 from steam_cleaner.logs.damage import Damage
-from steam_cleaner.logs.framing import chained
+from steam_cleaner.logs.framing import PLACE, Records, chained
 
+RECEIVED = "received"
+"""The field that is added for the time of receipt, in seconds."""
 STAMP_BYTES = 8
 CHECKSUM_BYTES = 2
 STAMP_SECOND_BYTE = 0x0F
 """Microseconds since 1970 start with a zero, and then no more than this until the year 2112."""
 
 
-class Frame(NamedTuple):
-    place: int
-    received: float
-    message: Any
+class Stream(NamedTuple):
+    """The messages of one kind from one sender."""
+
+    system: int
+    component: int
+    name: str
 
 
-def read_frames(path: Path, message_ids: Collection[int]) -> tuple[list[Frame], list[str]]:
-    """Return the messages of these kinds, and notes on any damage."""
+def read_frames(
+    path: Path, fields: Mapping[str, Sequence[str]]
+) -> tuple[dict[Stream, Records], list[str]]:
+    """Return these fields of the messages with these names, and notes on any damage."""
     data = np.memmap(path, np.uint8, "r").view(np.ndarray)
     markers = data[STAMP_BYTES : -mavlink.HEADER_LEN_V1 - 1]
     starts = np.flatnonzero(markers >= mavlink.PROTOCOL_MARKER_V2)
@@ -36,21 +44,29 @@ def read_frames(path: Path, message_ids: Collection[int]) -> tuple[list[Frame], 
     damage = Damage()
     sound = chained(data, starts, STAMP_BYTES + sizes, damage)
 
-    frames, decoder = [], mavlink.MAVLink(None)
-    wanted = np.isin(ids, list(message_ids))
+    wanted = np.isin(ids, [getattr(mavlink, f"MAVLINK_MSG_ID_{name}") for name in fields])
     # A frame has a checksum, so one that lies in the midst of damage is still worth a try.
     starts, sizes = starts[wanted], sizes[wanted]
     in_order = np.searchsorted(sound, starts) < np.searchsorted(sound, starts, side="right")
+    rows: dict[tuple[int, int, str], array[float]] = defaultdict(lambda: array("d"))
+    decoder, view = mavlink.MAVLink(None), data.data
     for start, size, in_sequence in zip(starts.tolist(), sizes.tolist(), in_order, strict=True):
-        record = bytearray(data.data[start : start + STAMP_BYTES + size])
+        middle = start + STAMP_BYTES
         try:
-            message = decoder.decode(record[STAMP_BYTES:])
+            message = decoder.decode(bytearray(view[middle : middle + size]))
         except mavlink.MAVError:
             if in_sequence:
-                damage.add(start, start + len(record))
+                damage.add(start, min(middle + size, len(data)))
         else:
-            frames.append(Frame(start, int.from_bytes(record[:STAMP_BYTES], "big") / 1e6, message))
-    return frames, damage.notes(len(data))
+            name, received = message.get_type(), int.from_bytes(view[start:middle], "big") / 1e6
+            row = [start, received, *(getattr(message, field) for field in fields[name])]
+            rows[message.get_srcSystem(), message.get_srcComponent(), name].extend(row)
+    streams = {}
+    for key, values in rows.items():
+        names = [PLACE, RECEIVED, *fields[key[-1]]]
+        columns = np.reshape(values, (-1, len(names))).T
+        streams[Stream(*key)] = dict(zip(names, columns, strict=True))
+    return streams, damage.notes(len(data))
 
 
 def _sizes_and_ids(data: Any, starts: Any) -> tuple[Any, Any]:

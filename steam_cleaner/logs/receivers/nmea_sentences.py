@@ -17,7 +17,7 @@ TIMED_KINDS = (b"GGA", b"GNS", b"RMC", b"GLL", b"GST", b"ZDA")
 UNTIMED_KINDS = (b"GSA", b"VTG")
 
 _SENTENCE = re.compile(rb"\$[A-OQ-Z][A-Z]([A-Z]{3}),[ -#%-)+-~]*(\*\w\w)?")
-_HEADLESS = re.compile(rb"^[^$!#\n]*\*[\dA-F]{2}\r?$", re.MULTILINE)
+_HEADLESS = re.compile(rb"\n([^$!#\n]*\*[\dA-F]{2}\r?)$", re.MULTILINE)
 _UNFINISHED = re.compile(rb"\$[ -#%-)+-~]*(\*\w?)?\Z")
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _OTHER_PROTOCOL = re.compile(rb"\s*(\xb5\x62|\xd3[\0-\3])")
@@ -40,9 +40,7 @@ class Sentences(NamedTuple):
         return [row[at] if at < len(row) else "" for row in self.rows]
 
     def numbers(self, name: str) -> Floats:
-        cells = self.text(name)
-        numbers = {cell: _number(cell) for cell in set(cells)}
-        return np.array([numbers[cell] for cell in cells])
+        return np.array(list(map(_number, self.text(name))))
 
     def clock(self) -> Floats:
         """Seconds since midnight, from hhmmss."""
@@ -72,7 +70,7 @@ def read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
         end = cut.start()
         damage.add(end, len(data))
     for fragment in _HEADLESS.finditer(data, data.find(b"$")):
-        damage.add(*fragment.span())
+        damage.add(*fragment.span(1))
     # Checksums are optional, but where the rest have one, a sentence with none has lost its end.
     sample = _SENTENCE.findall(data, 0, min(end, 2**16))
     checked = 2 * sum(bool(checksum) for _, checksum in sample) > len(sample)
