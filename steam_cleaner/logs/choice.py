@@ -56,6 +56,8 @@ def rows_of_frame(
     """The rows of one receiver, where several publish on a topic under different frame ids."""
     frames = sorted(set(frame_ids))
     if len(frames) < 2:
+        if options.receiver and frames != [str(options.receiver)]:
+            notes.append("All the fixes have one frame id, so --receiver is not used.")
         return np.arange(len(frame_ids))
     named = all(frame.isdecimal() for frame in frames)  # As ArduPilot numbers its receivers
     number_of = {frame: int(frame) if named else at for at, frame in enumerate(frames)}

@@ -28,14 +28,16 @@ FORMATS = (
     ROS2_BAG,
     ROS1_BAG,
     Format("a PX4 ULog", "autopilots.ulog", rb"\AULog\x01\x12\x35"),
-    Format(
-        "an ArduPilot log", "autopilots.dataflash", rb"\xa3\x95\x80\x80\x59FMT|(?m:^FMT, ?\d+,)"
-    ),
     TLOG,
+    Format(
+        "an ArduPilot log",
+        "autopilots.dataflash",
+        rb"\xa3\x95\x80(?s:..)\w[\w\0]{3}[A-Za-z\0]{16}|(?m:^FMT, ?\d+,)",
+    ),
     Format(
         "a u-blox log", "receivers.ubx", rb"\xb5\x62(\x01[\x01-\x61]|[\x02\x05\x0a].).[\0-\x1f]"
     ),
-    Format("GPX", "maps.gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]", 0.5),
+    Format("GPX", "maps.gpx_reader", rb"<\0?g\0?p\0?x\0?[\s>]|<trkpt\s", 0.5),
     Format("NMEA", "receivers.nmea", rb"\$[A-Z]{2}(GGA|RMC|GNS|GLL|GSV|GSA|TXT),", 2),
     Format(
         "an RTKLIB solution",
@@ -75,6 +77,8 @@ def identify(path: Path) -> Format:
         return ROS2_BAG
     if path.exists() and not path.is_file():
         raise InputError("is a pipe or a device. Save it to a file first")
+    if path.name == BAG_METADATA:
+        raise InputError("only describes a ROS 2 bag. Name the folder that holds it")
     start = read_bytes(path, SIGNATURE_BYTES)
     if not start.strip():
         raise InputError("is empty")

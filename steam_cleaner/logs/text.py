@@ -10,7 +10,8 @@ from typing import TextIO
 def open_text(path: Path) -> TextIO:
     """Open UTF-8, -16 or -32. In any other encoding, only letters that do not matter are lost."""
     with path.open("rb") as file:
-        encoding = json.detect_encoding(file.read(4))
+        start = file.read(4)
+    encoding = json.detect_encoding(start) if any(start) else "utf-8"  # Damage, and not UTF-32
     return path.open(encoding=encoding, errors="replace", newline="")
 
 

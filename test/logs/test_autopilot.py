@@ -179,3 +179,34 @@ def test_a_marker_inside_a_record_is_no_damage(tmp_path, flight):
     path.write_bytes(re.sub(rb"(?s)(\xa3\x95\x03)...", rb"\1\1", path.read_bytes()))
     log = read_log(path)
     assert (len(log.fixes), log.notes) == (len(flight), [])
+
+
+def test_an_ardupilot_log_whose_first_record_is_lost(tmp_path, flight):
+    path = make.dataflash_binary(tmp_path / "a.bin", flight)
+    path.write_bytes(bytes(64) + path.read_bytes()[64:])
+    log = read_log(path)
+    assert [fix.lat for fix in log.fixes] == [fix.lat for fix in flight]
+    assert "at byte 0" in log.notes[0]
+
+
+@pytest.mark.parametrize("per_pascal", [0.01, 1], ids=["hectopascals", "pascals"])
+@pytest.mark.parametrize("marked", [True, False])
+def test_tlog_takes_each_fresh_pressure_of_highres_imu(tmp_path, flight, per_pascal, marked):
+    link, content = mavlink.MAVLink(None, 1, 1), b""
+    for fix in flight:
+        now_us = round(fix.time * 1e6)
+        boot_us, pressure = now_us - make.BOOT_UTC_S * 10**6, make.pascals(fix) * per_pascal
+        updated = [0x3FF, 0x3F, 0x3F] if marked else [0]
+        messages = [
+            link.scaled_pressure_encode(boot_us // 1000, 0, 0, 0),  # A barometer that is not fitted
+            *(link.highres_imu_encode(boot_us, *[0] * 9, pressure, 0, 0, 0, n) for n in updated),
+            link.gps_raw_int_encode(boot_us, 3, round(fix.lat * 1e7), 10**8, *[0] * 6),
+        ]
+        content += b"".join(struct.pack(">Q", now_us) + item.pack(link) for item in messages)
+    (tmp_path / "a.tlog").write_bytes(content)
+    log = read_log(tmp_path / "a.tlog")
+    (barometer,) = log.aids
+    assert barometer.source == "HIGHRES_IMU"
+    assert barometer.values[:, 0] == times(flight)
+    assert barometer.values[:, 1] == pytest.approx([fix.alt for fix in flight], abs=0.02)
+    assert list(log.inputs())[1::2] == log.fixes

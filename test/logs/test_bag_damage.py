@@ -12,6 +12,7 @@ from mcap.writer import CompressionType, Writer
 from rosbags import rosbag2
 
 from steam_cleaner import Result
+from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import read_log
 from steam_cleaner.logs.bags import writer as bag_writer
 
@@ -158,3 +159,11 @@ def test_junk_that_looks_like_a_long_record_hides_no_message(tmp_path, flight):
     content[first : first + 20] = bytes(11) + struct.pack("<BQ", 7, last - first - 20)
     path.write_bytes(content)
     assert len(read_log(path).fixes) == len(flight) - 1
+
+
+def test_another_recording_in_a_bags_folder_is_named(tmp_path, flight):
+    folder = make.bag(tmp_path / "bag", flight)
+    (make.bag(tmp_path / "later", flight) / "later.db3").rename(folder / "later.db3")
+    assert read_log(folder).notes == ["Left out files that the bag does not list: later.db3."]
+    with pytest.raises(InputError, match="Name the folder"):
+        read_log(folder / "metadata.yaml")

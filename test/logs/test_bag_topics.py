@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import log_makers as make
 import numpy as np
@@ -16,8 +17,10 @@ from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
 from steam_cleaner.logs.bags import layouts
 from steam_cleaner.logs.bags import writer as bag_writer
+from steam_cleaner.logs.bags.qos import offered_profiles
+from steam_cleaner.logs.bags.topic import LATCHED
 from steam_cleaner.messages.aids import ODOMETRY, PRESSURE, TWIST
-from steam_cleaner.messages.receivers import GPSFIX, NAVSATFIX, SENSOR_GPS
+from steam_cleaner.messages.receivers import GPSFIX, GPSRAW, NAVSATFIX, SENSOR_GPS, VEHICLE_GNSS
 
 MAVROS = {
     "/mavros/global_position/raw/fix": NAVSATFIX,
@@ -45,6 +48,11 @@ VALUES = {
     "vel_ned_valid": True,
     "jamming_state": 3,
     "satellites_used": 9,
+    "satellites_visible": 9,
+    "vel": 300,
+    "cog": 9000,
+    "altitude_ellipsoid": 535.0,
+    "vel_east": 3.0,
     "x": 3.0,
     "fluid_pressure": 100_000.0,
 }
@@ -131,21 +139,44 @@ def test_options_choose_the_aids(tmp_path):
         sources(path, velocity_topic="/v")
 
 
-OWN_TYPES = [(name, text) for name in (SENSOR_GPS, GPSFIX) for text in layouts.definitions(name)]
+PX4_TYPES = Path(__file__).parents[1] / "nodes" / "driver_types" / "px4_msgs" / "msg"
+NESTED = f"\n{'=' * 80}\nMSG: px4_msgs/SensorGnss\n".join(
+    (PX4_TYPES / f"{name}.msg").read_text() for name in ("VehicleGnss", "SensorGnss")
+)
+OWN_TYPES = [
+    *(
+        (name, definition, form)
+        for name in (SENSOR_GPS, GPSFIX, GPSRAW)
+        for definition in layouts.definitions(name)
+        for form in ("defined", "undefined")
+    ),
+    (GPSRAW, layouts.definitions(GPSRAW)[0], "ros1.bag"),
+    (VEHICLE_GNSS, NESTED, "defined"),
+]
 
 
-@pytest.mark.parametrize(("name", "definition"), OWN_TYPES, ids=range(len(OWN_TYPES)))
-@pytest.mark.parametrize("defined", [True, False])
-def test_a_receivers_own_type_with_or_without_its_definition(tmp_path, name, definition, defined):
-    path = bag(tmp_path / "bag", {"/gnss": name}, definition)
-    if not defined:
-        with closing(sqlite3.connect(path / "bag.db3")) as database:
-            database.execute("DROP TABLE message_definitions")
+def without_definitions(path):
+    with closing(sqlite3.connect(path / f"{path.name}.db3")) as database:
+        database.execute("DROP TABLE message_definitions")
+    return path
+
+
+def test_a_type_with_no_definition_and_no_known_layout_is_refused(tmp_path):
+    path = without_definitions(bag(tmp_path / "bag", {"/gnss": VEHICLE_GNSS}, NESTED))
+    with pytest.raises(InputError, match=r"does not define px4_msgs/msg/VehicleGnss.*as MCAP"):
+        read_log(path)
+
+
+@pytest.mark.parametrize(("name", "definition", "form"), OWN_TYPES, ids=range(len(OWN_TYPES)))
+def test_a_receivers_own_type_with_or_without_its_definition(tmp_path, name, definition, form):
+    path = bag(tmp_path / form, {"/gnss": name}, definition)
+    if form == "undefined":
+        without_definitions(path)
     log = read_log(path)
     velocity, fix = list(log.inputs())[2:4]
     assert (fix[:5], velocity[:2]) == ((2, 47.5, 8.5, 535, 0), (2, 3))
     assert (log.satellites[0], log.fix_type[0]) == (9, 3)
-    assert fix.interference == "jamming" * (name == SENSOR_GPS)
+    assert fix.interference == "jamming" * name.startswith("px4")
 
     assert bag_writer.write(tmp_path / "out", log, list(map(Result, log.fixes))) == []
     assert read_log(tmp_path / "out").topic == "/gnss"
@@ -202,3 +233,22 @@ def test_a_bag_from_another_log_has_its_aids_and_heights_above_the_ellipsoid(tmp
 def test_written_odometry_reads_back(tmp_path):
     bag_writer.write_fixes(tmp_path / "bag", [Odometry(1, 2, 3, 4), Fix(1, 47, 8)])
     assert next(read_log(tmp_path / "bag").inputs()) == (1, 2, 3, 4)
+
+
+def test_a_latched_ros_1_topic_becomes_transient_local(tmp_path):
+    store = get_typestore(Stores.ROS1_NOETIC)
+    with rosbag1.Writer(tmp_path / "a.bag") as writer:
+        connection = writer.add_connection("/fix", NAVSATFIX, typestore=store, latching=1)
+        writer.write(connection, 1, store.serialize_ros1(message(store, NAVSATFIX, 1), NAVSATFIX))
+    log = read_log(tmp_path / "a.bag")
+    bag_writer.write(tmp_path / "out", log, list(map(Result, log.fixes)))
+    with rosbag2.Reader(tmp_path / "out") as written:
+        (qos,) = written.topics["/fix"].connections[0].ext.offered_qos_profiles
+    assert (qos.durability.name, qos.reliability.name) == ("TRANSIENT_LOCAL", "RELIABLE")
+    # Humble stores the same profile with numbers for names.
+    assert offered_profiles(LATCHED.replace("transient_local", "1")) == [qos]
+
+
+def test_asking_for_a_second_receiver_where_there_is_one_is_named(tmp_path, flight):
+    (note,) = read_log(make.bag(tmp_path / "bag", flight), ReadOptions(receiver=1)).notes
+    assert "--receiver is not used" in note

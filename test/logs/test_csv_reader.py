@@ -1,12 +1,14 @@
+import tracemalloc
 from datetime import datetime, timedelta, timezone
 from math import isnan
 
 import pytest
-from log_makers import START_UTC_S, steady_flight, week_and_ms
+from log_makers import START_UTC_S, csv, steady_flight, week_and_ms
 
 from steam_cleaner.core.aids.samples import Barometer, Odometry, Velocity
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import ReadOptions, read_log
+from steam_cleaner.logs.tables.lines import BATCH_LINES
 
 PLAIN = "time,lat,lon,alt\n1000.5,47.3977,-8.5456,1488.25\n1000.7,47.3978,-8.5457,1488.5\n"
 PLAIN_ROWS = [(1000.5, 47.3977, -8.5456, 1488.25), (1000.7, 47.3978, -8.5457, 1488.5)]
@@ -268,3 +270,48 @@ def test_options_name_columns_and_units(read):
 def test_what_cannot_be_read_is_refused_with_its_place(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_lines_of_text_are_left_out_and_named(read):
+    log = read(PLAIN.replace("\n1000.7", "\nGPS restarted\n1000.7") + "2 rows exported\n")
+    assert [fix[:4] for fix in log.fixes] == PLAIN_ROWS
+    assert log.notes[0] == "Left out 2 lines of text. The first is line 3."
+
+
+def test_a_date_alone_is_a_missing_fix(read):
+    log = read("time,lat,lon\n25 Mar 2024 14:10:00,47,8\n25 Mar 2024 14:10:01\n")
+    assert [(fix.time - START_UTC_S, fix.status) for fix in log.fixes] == [(0, 0), (1, -1)]
+
+
+def test_two_rows_that_are_joined_are_named(read):
+    note = read(PLAIN + "1000.9,47.3979,-8.5458,1488" + "1001.1,47.398,-8.5459,1489\n").notes[0]
+    assert "more cells than the header" in note
+    assert note.endswith("line 4.")
+
+
+@pytest.mark.parametrize("names", ["lat,N/S,lon,E/W", "latitude,lat_dir,longitude,lon_dir"])
+def test_hemispheres_in_columns_of_their_own(read, names):
+    log = read(f"{names}\n33.5,S,70.5,W\n-33.5,south,70.5,E\n33.5,N,70.5,w\n")
+    assert [fix[1:3] for fix in log.fixes] == [(-33.5, -70.5), (-33.5, 70.5), (33.5, -70.5)]
+
+
+@pytest.mark.parametrize("at", range(BATCH_LINES - 3, BATCH_LINES + 1))
+def test_quotes_and_line_numbers_hold_from_one_batch_to_the_next(read, at):
+    rows = [f"{n},47,8,fine\n" for n in range(2 * BATCH_LINES + 9)]
+    rows[at : at + 2] = f'{at},47,8,"two\nlines"\n', f'{at + 1},47,8,"stray\n'
+    text = "time,lat,lon,remark\n" + "".join(rows)
+    log = read(text, keep_columns=True)
+    assert [fix.time for fix in log.fixes] == list(range(len(rows)))
+    assert log.other_columns[0][1][at : at + 3] == ["two\nlines", "stray", "fine"]
+    with pytest.raises(InputError, match=f"line {len(rows) + 3}: lat is 'x'"):
+        read(text + "0,x,8,\n")
+
+
+def test_reading_takes_little_more_memory_than_the_fixes_keep(read, tmp_path):
+    read(PLAIN)
+    path = csv(tmp_path / "long.csv", steady_flight(20_000))
+    tracemalloc.start()
+    log = read_log(path)
+    kept_bytes, peak_bytes = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak_bytes < 2 * kept_bytes < 600 * len(log.fixes)

@@ -139,3 +139,9 @@ def test_fuzzing(read, name):
             assert read(mutated(export(name).encode(), rng)).fixes
         except InputError as error:
             assert not is_our_fault(error), error
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_a_markdown_fence_round_an_export_makes_no_difference(read, name):
+    fenced, plain = read(f"```csv\n{export(name)}```\n"), read(export(name))
+    assert (repr(fenced.fixes), fenced.notes) == (repr(plain.fixes), plain.notes)

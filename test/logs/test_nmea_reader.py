@@ -47,3 +47,9 @@ def test_2d_and_simulated_fixes_are_no_fix(tmp_path):
     log = read_log(tmp_path / "a.log")
     assert [fix.status for fix in log.fixes] == [0, -1, 0, -1]
     assert [note[:16] for note in log.notes] == ["1 fixes are simu", "1 fixes are 2D, "]
+
+
+def test_a_blank_first_sector_is_named(tmp_path, flight):
+    path = make.nmea(tmp_path / "a.log", flight)
+    path.write_bytes(bytes(512) + path.read_bytes()[512:])
+    assert "damaged in 1 place at byte 0" in read_log(path).notes[0]

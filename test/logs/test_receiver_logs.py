@@ -139,3 +139,66 @@ def test_gpx_fix_types_speed_and_geoid(read):
     assert [fix.status for fix in log.fixes] == [0, -1, 0, 1, -1]
     assert log.aids[0].values[:, 1].tolist() == [3, 3, 3]
     assert log.as_navsat().fixes[0].alt == 52
+
+
+def hpposllh(fix, invalid=False):
+    """The fix, moved 3e-9 degrees west, 4e-9 north and 0.7 mm down, and stated to 14.1 mm."""
+    heights = round((fix.alt + make.SEPARATION_M) * 1e3), round(fix.alt * 1e3)
+    place = round(fix.lon * 1e7), round(fix.lat * 1e7), *heights, -3, 4, -7, -7
+    payload = struct.pack("<3xBI4i4b2I", invalid, make.week_and_ms(fix)[1], *place, 141, 200)
+    return make.ubx_frame(b"\x01\x14", payload)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_ubx_takes_the_precise_position_unless_it_is_invalid(read, flight, order):
+    pairs = ([make.nav_pvt(fix), hpposllh(fix, fix is flight[1])] for fix in flight[:2])
+    log = read(b"".join(frame for pair in pairs for frame in pair[::order]))
+    time, lat, lon, alt = flight[0][:4]
+    expected = [(time, lat + 4e-9, lon - 3e-9, alt - 7e-4, 0, 0.0141, 0.02), flight[1][:7]]
+    np.testing.assert_allclose([fix[:7] for fix in log.fixes], expected, rtol=0, atol=1e-10)
+    assert log.separation == pytest.approx(make.SEPARATION_M)
+
+
+def test_ubx_with_only_precise_positions_keeps_an_invalid_one_as_no_fix(read, flight):
+    fixes = read(b"".join(hpposllh(fix, fix is flight[1]) for fix in flight[:3])).fixes
+    assert [fix.status for fix in fixes] == [0, -1, 0]
+    assert np.diff([fix.time for fix in fixes]) == pytest.approx(0.2)
+
+
+MONITORS = {
+    "MON-HW": lambda jam, spoof: (b"\x0a\x09", struct.pack("<22xB37x", jam << 2)),
+    "MON-HW of u-blox 6": lambda jam, spoof: (b"\x0a\x09", struct.pack("<22xB45x", jam << 2)),
+    "SEC-SIG 1": lambda jam, spoof: (
+        b"\x27\x09",
+        struct.pack("<3I", 1, jam * 2 + 1, spoof * 2 + 1),
+    ),
+    "SEC-SIG 2": lambda jam, spoof: (b"\x27\x09", bytes([2, 9 | jam << 1 | spoof << 4, 0, 0])),
+}
+
+
+@pytest.mark.parametrize("name", MONITORS)
+def test_each_of_ubxs_reports_of_interference(read, flight, name):
+    states = [(1, 1), (2, 1), (3, 1), (1, 2), (1, 1)]
+    reports = (make.ubx_frame(*MONITORS[name](*state)) for state in states)
+    log = read(b"".join(map(bytes.__add__, map(make.nav_pvt, flight), reports)))
+    spoofing = "spoofing" * name.startswith("SEC-SIG")
+    assert [fix.interference for fix in log.fixes] == ["", "", "jamming", spoofing, ""]
+    assert (log.jamming.tolist(), log.notes) == ([1, 2, 3, 1, 1], [])
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n\n", "\n"), ("\n", "\r\r\n")])
+def test_subtitles_whose_blank_lines_are_lost_or_doubled(read, old, new):
+    text = subtitles("named")
+    assert repr(read(text.replace(old, new)).fixes) == repr(read(text).fixes)
+
+
+def test_gpx_with_a_blank_first_sector(read, tmp_path, flight):
+    log = read(bytes(512) + make.gpx(tmp_path / "a", flight).read_bytes()[512:])
+    assert [fix.lat for fix in log.fixes] == [fix.lat for fix in flight[4:]]
+    assert "at character 0" in log.notes[0]
+
+
+def test_nmea_from_before_ubx_was_turned_on_is_named(read, tmp_path, flight):
+    sentences = make.nmea(tmp_path / "a", flight[:30]).read_bytes()
+    log = read(sentences + b"".join(map(make.nav_pvt, flight[30:])))
+    assert log.notes == ["Left out 30 NMEA positions from before or after those in UBX."]

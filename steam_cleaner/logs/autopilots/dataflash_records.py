@@ -18,6 +18,8 @@ from steam_cleaner.logs.text import open_text
 
 MARKER = b"\xa3\x95"
 HEAD_BYTES = 3
+DEFINITION_KIND, DEFINITION_BYTES = 0x80, 89
+"""The first record says so too, unless it is damaged."""
 PADDING_BYTES = 528
 """A log from a flash chip ends with the rest of its last page."""
 STORED_AS = dict(zip("bBhHiIqQgfdMcCeEL", "bBhHiIqQefdbhHiIi", strict=True))
@@ -43,6 +45,7 @@ def read_records(path: Path, names: Collection[str]) -> tuple[dict[str, Records]
 def _read_binary(path: Path, names: Collection[str]) -> tuple[dict[str, Records], list[str]]:
     data = np.memmap(path, np.uint8, "r").view(np.ndarray)
     sizes, layouts = np.zeros(256, int), {}
+    sizes[DEFINITION_KIND] = DEFINITION_BYTES
     for (kind,), (size,), *texts in _DEFINITION.findall(data.data):
         name, letters, fields = (text.partition(b"\0")[0].decode("latin-1") for text in texts)
         sizes[kind] = size

@@ -116,6 +116,8 @@ class _Metadata:
         files = [file for file in present if bag_series(file.name) in series]
         if not files:
             return present
+        if others := [file.name for file in present if file not in files]:
+            notes.append(f"Left out files that the bag does not list: {', '.join(others)}.")
         found = {file.name.removesuffix(".zstd") for file in files}
         if missing := [name for name in self._listed if name.removesuffix(".zstd") not in found]:
             notes.append(f"The bag lists files that are missing: {', '.join(missing)}.")

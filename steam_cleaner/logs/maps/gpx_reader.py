@@ -85,7 +85,7 @@ def _point_by_point(text: str) -> tuple[list[GPXTrackPoint], list[str]]:
     """Read what can be read of a file that is not sound XML."""
     points, damage = [], Damage(unit="character")
     version = "1.1" if "<speed>" not in text else "1.0"
-    end = text.find("<trkpt")
+    end = 0
     for found in _POINT.finditer(text):
         between = text[end : found.start()]
         if "trkpt" in between or not _SOUND_TEXT.fullmatch(between):

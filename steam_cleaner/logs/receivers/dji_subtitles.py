@@ -15,6 +15,8 @@ from steam_cleaner.logs.text import open_text
 
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _CUE = re.compile(r"(\d+):(\d\d):(\d\d)[,.](\d{3}) *-->")
+_BETWEEN = re.compile(r"\n\s*\n|\n(?=\d+ *\n[\d:,.]+ *-->)")
+"""A blank line, or where that is lost, the next subtitle's number and cue."""
 _DATE = re.compile(
     r"([12]\d{3})[-.](0?[1-9]|1[012])[-.](\d\d?) (\d\d?):(\d\d):(\d\d)(?:[,.](\d{3}))?"
 )
@@ -30,7 +32,7 @@ _ALTITUDES = [
 
 def read(path: Path, options: ReadOptions) -> Log:
     with open_text(path) as file:
-        text = "\n".join(file.read().splitlines())
+        text = re.sub(r"\r{1,2}\n|\r", "\n", file.read())
     rows = list(_rows(text))
     elapsed, date, lat, lon, alt, satellites = np.array(rows, float).reshape(-1, 6).T
     placed = np.isfinite(lat)
@@ -60,7 +62,7 @@ def read(path: Path, options: ReadOptions) -> Log:
 
 
 def _rows(text: str) -> Iterator[tuple[float, ...]]:
-    for block in re.split(r"\n\s*\n", text.strip()):
+    for block in _BETWEEN.split(text.strip()):
         elapsed = date = nan
         if cue := _CUE.search(block):
             hours, minutes, seconds, milliseconds = map(int, cue.groups())

@@ -107,8 +107,8 @@ def read_sentences(path: Path) -> tuple[dict[str, Sentences], list[str]]:
 
 
 def _count_junk(data: bytes, end: int, damage: Damage) -> None:
-    """Count the binary bytes that follow a sentence, unless they are another protocol's."""
+    """Count the binary bytes among the sentences, unless they are another protocol's."""
     spans = (found.span() for found in _SENTENCE.finditer(data, 0, end))
-    for (_, start), (stop, _) in pairwise(chain(spans, [(end, end)])):
+    for (_, start), (stop, _) in pairwise(chain([(0, 0)], spans, [(end, end)])):
         if _CONTROL.search(data, start, stop) and not _OTHER_PROTOCOL.match(data, start, stop):
             damage.add(start, stop)

@@ -29,6 +29,8 @@ MONITORS = ("MON-HW", "MON-RF", "SEC-SIG")
 """These report interference, and have no time."""
 HELD = ("week", "jamming", "spoofDetState", "spoofingState", "fix_type")
 """What holds until the receiver says otherwise, since it may come less often than positions."""
+EDGE_SENTENCES = 2
+"""The first and the last epoch's sentences may lie outside the UBX positions, and are no loss."""
 
 FIX_2D, FIX_3D, FIX_3D_WITH_DEAD_RECKONING = 2, 3, 4
 FIX_TYPE_OF_CARRIER = {1: fix_types.RTK_FLOAT, 2: fix_types.RTK_FIXED}
@@ -39,13 +41,16 @@ Epoch = dict[str, float]
 def read(path: Path, options: ReadOptions) -> Log:
     messages, sentences, notes = read_messages(path, [*NAVIGATION, *MONITORS])
     epochs = _epochs(messages)
-    if 2 * len(epochs) < sentences:
+    if 2 * len(epochs) < len(sentences):
         return nmea.read(path, options)
     if not epochs:
         advice = (
             "It has no NAV-PVT or NAV-POSLLH. Raw measurements need solving first, as by RTKLIB."
         )
         return Log([], [advice, *notes])
+    placed = [at for at, message in enumerate(messages) if hasattr(message, "lat")]
+    if (outside := sum(not placed[0] < at <= placed[-1] for at in sentences)) > EDGE_SENTENCES:
+        notes.append(f"Left out {outside} NMEA positions from before or after those in UBX.")
 
     def column(name: str) -> Floats:
         return np.array([epoch.get(name, nan) for epoch in epochs], float)
@@ -55,6 +60,7 @@ def read(path: Path, options: ReadOptions) -> Log:
     if np.isnan(fix_type).all():
         notes.append("No message gives the status, so every position is taken as a fix.")
         fix_type[:] = fix_types.FIX_3D
+    fix_type[np.isnan(lat)] = fix_types.NO_FIX
     status = fix_types.status_of(fix_type)
     utc = np.where(
         np.isnan(column("utc")), clocks.gps_to_utc(column("week"), week_ms), column("utc")
@@ -99,6 +105,8 @@ def _epochs(messages: list[Any]) -> list[Epoch]:
                 epoch |= _navigation(fields, name) if name in NAVIGATION else _interference(fields)
         if "lat" in epoch:
             epochs.append(epoch)
+        elif getattr(group.get("NAV-HPPOSLLH"), "invalidLlh", False):
+            epochs.append(epoch | {"iTOW": group["NAV-HPPOSLLH"].iTOW})
     return epochs
 
 

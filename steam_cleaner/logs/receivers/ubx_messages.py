@@ -24,8 +24,8 @@ _POSITION_SENTENCE = re.compile(rb"\$..(GGA|GNS|RMC|GLL)")
 
 class Contents(NamedTuple):
     messages: list[Any]
-    sentences: int
-    """The most NMEA positions of any one kind."""
+    sentences: list[int]
+    """For each NMEA position of the commonest kind, how many of `messages` come before it."""
     notes: list[str]
 
 
@@ -40,12 +40,10 @@ def _size(head: bytes) -> int:
 
 
 def read_messages(path: Path, names: Collection[str]) -> Contents:
-    starts = tuple(
-        {UBX + code[:2] for code, name in UBX_MSGIDS.items() if name.startswith(tuple(names))}
-    )
+    starts = tuple({UBX + code[:2] for code, name in UBX_MSGIDS.items() if name in names})
     framing = Framing(re.compile(UBX + rb"|\$[A-Z]{5},"), _size)
     messages, damage = [], Damage()
-    sentences: dict[bytes, int] = {}
+    sentences: dict[bytes, list[int]] = {}
     with path.open("rb") as file:
         data = FileBytes(file)
         for start, end, head in walk(data, 0, framing, damage):
@@ -55,5 +53,5 @@ def read_messages(path: Path, names: Collection[str]) -> Contents:
                 except (UBXMessageError, UBXParseError, UBXTypeError):
                     damage.add(start, end)
             elif sentence := _POSITION_SENTENCE.match(head):
-                sentences[sentence[0]] = sentences.get(sentence[0], 0) + 1
-    return Contents(messages, max(sentences.values(), default=0), damage.notes(len(data)))
+                sentences.setdefault(sentence[0], []).append(len(messages))
+    return Contents(messages, max(sentences.values(), key=len, default=[]), damage.notes(len(data)))

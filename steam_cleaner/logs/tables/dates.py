@@ -9,7 +9,7 @@ from dateutil import parser
 
 from steam_cleaner.logs.clocks import DAY_S, HOUR_S, unwrap
 from steam_cleaner.logs.log import Floats
-from steam_cleaner.logs.tables.rows import MISSING
+from steam_cleaner.logs.tables.header import MISSING
 from steam_cleaner.logs.tables.table import SPREADSHEET_DAY_OF_1970, SPREADSHEET_DAYS, Table
 
 _CLOCK = re.compile(

@@ -12,6 +12,8 @@ from steam_cleaner.logs.text import shared_start
 NAMES = {
     "lat": "lat latitude",
     "lon": "lon long lng longitude",
+    "lat_side": "ns latdir latref latituderef latitudedirection latitudehemisphere",
+    "lon_side": "ew londir lonref longituderef longitudedirection longitudehemisphere",
     "alt": "alt altitude altitudemsl altmsl altitudeabovesealevel ele elevation height",
     "time": "headerstamp headerstampsec stamp time t timestamp flytime elapsed elapsedtime"
     " datetime utc utctime timeutc lcltime seconds",

@@ -16,8 +16,8 @@ from steam_cleaner.logs.choice import rows_of_frame, rows_of_receiver
 from steam_cleaner.logs.columns import assemble, separation_from
 from steam_cleaner.logs.log import UNITS, Floats, Log, ReadOptions
 from steam_cleaner.logs.tables.aid_columns import read_aids
+from steam_cleaner.logs.tables.header import find_header
 from steam_cleaner.logs.tables.names import find_layout, is_header, parse_name
-from steam_cleaner.logs.tables.rows import find_header
 from steam_cleaner.logs.tables.table import Table
 from steam_cleaner.logs.tables.times import read_times
 
@@ -31,7 +31,7 @@ MAX_SATELLITES = 254
 def read(path: Path, options: ReadOptions) -> Log:
     table = _open(path, options)
     _keep_one_receiver(table, options)
-    lat, lon = table.numbers("lat"), table.numbers("lon")
+    lat, lon = _on_side(table, "lat", "S"), _on_side(table, "lon", "W")
     position_unit = _position_unit(table, lat, lon, options)
     per_degree = UNITS["position"][position_unit]
     lat, lon = lat / per_degree, _signed(lon / per_degree)
@@ -91,6 +91,15 @@ def _keep_one_receiver(table: Table, options: ReadOptions) -> None:
         return
     if 0 < len(rows) < count:
         table.keep(rows.tolist())
+
+
+def _on_side(table: Table, role: str, negative: str) -> Floats:
+    """A coordinate, with the sign of its hemisphere if that has a column of its own."""
+    values = table.numbers(role)
+    if table.has(f"{role}_side"):
+        rows = [cell.strip().upper().startswith(negative) for cell in table.cells(f"{role}_side")]
+        values[rows] = -np.abs(values[rows])
+    return values
 
 
 def _position_unit(table: Table, lat: Floats, lon: Floats, options: ReadOptions) -> str:

@@ -13,8 +13,9 @@ import numpy as np
 
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs.log import Floats
+from steam_cleaner.logs.tables.header import MISSING, Header
 from steam_cleaner.logs.tables.names import Layout
-from steam_cleaner.logs.tables.rows import CELL_START, MISSING, Header, pack, read_columns, unpack
+from steam_cleaner.logs.tables.rows import CELL_START, pack, read_columns, unpack
 
 IN_OUTPUT = ("time", "lat", "lon", "alt", "status", "eph", "epv")
 SAMPLE_ROWS = 1000
