@@ -1,6 +1,6 @@
-"""The whole `clean` command on each log format, less the cleaning, beside the library alone.
+"""Reading each log format, and the `clean` command less its cleaning, beside the library alone.
 
-Both sides are whole processes. The library's only collects time and position, and writes nothing.
+All are whole processes, in processor time. The library's only collects time and position.
 """
 
 import gc
@@ -21,6 +21,12 @@ log_makers.OTHERS_PER_FIX = 40
 """An autopilot's log also holds a sensor at 200 Hz. Real ones hold many."""
 REPEATS = 3
 
+READ = """
+import gc
+gc.disable()
+from steam_cleaner.logs import read_log
+read_log(path)
+"""
 BAG = """
 from pathlib import Path
 from rosbags.highlevel import AnyReader
@@ -69,29 +75,33 @@ def storable(fix):
     return isfinite(fix.alt) and abs(fix.lat) <= 90 and abs(fix.lon) <= 180
 
 
+def script_seconds(script, log):
+    return run(sys.executable, "-c", f"path = {str(log)!r}\n{script}", repeats=REPEATS).cpu_seconds
+
+
 def cleaning_seconds(log):
     contents, times = read_log(log), []
     gc.disable()  # As in the command
     for _ in range(REPEATS):
-        began = time.perf_counter()
+        began = time.process_time()
         list(Cleaner().run(contents.inputs()))
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     gc.enable()
     return min(times)
 
 
 def main(names):
     fixes = [fix._replace(eph=1.5, epv=2.5) for fix in faulty_flights(FIXES) if storable(fix)]
-    print(f"{len(fixes):,} fixes. Target: the rest takes at most 1.2 times the library's reading.")
+    print(f"{len(fixes):,} fixes. Target: at most 1.2 times the library's reading.")
     for name in names:
         library, script = PEERS[name]
         with tempfile.TemporaryDirectory() as folder:
             log = log_makers.MAKERS[name](Path(folder, name), fixes)
-            peer = run(sys.executable, "-c", f"path = {str(log)!r}\n{script}", repeats=REPEATS)
-            whole_s, cleaning_s = clean(log, repeats=REPEATS).seconds, cleaning_seconds(log)
+            peer_s, read_s = (script_seconds(text, log) for text in (script, READ))
+            rest_s = clean(log, repeats=REPEATS).cpu_seconds - cleaning_seconds(log)
         print(
-            f"{log.suffix:<6} whole {whole_s:.2f} s, cleaning {cleaning_s:.2f} s, "
-            f"{library} {peer.seconds:.2f} s: {(whole_s - cleaning_s) / peer.seconds:.2f}",
+            f"{log.suffix:<6} {library} {peer_s:.2f} s; reading {read_s:.2f} s: "
+            f"{read_s / peer_s:.2f}; all but the cleaning {rest_s:.2f} s: {rest_s / peer_s:.2f}",
             flush=True,
         )
 

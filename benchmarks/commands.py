@@ -24,6 +24,8 @@ SEED = 2718
 class Cost(NamedTuple):
     seconds: float
     peak_mib: float
+    """At least the calling process's own peak, which Linux hands on to a child."""
+    cpu_seconds: float
 
 
 def faulty_flights(count):
@@ -38,7 +40,7 @@ def faulty_flights(count):
 
 
 def run(*words, repeats=1):
-    """The cost of the quickest of several runs of a command."""
+    """The least of each cost, over several runs of a command."""
     costs = []
     for _ in range(repeats):
         began = time.perf_counter()
@@ -47,8 +49,9 @@ def run(*words, repeats=1):
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, words)
-        costs.append(Cost(time.perf_counter() - began, usage.ru_maxrss / 1024))
-    return min(costs)
+        seconds, cpu_seconds = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+        costs.append(Cost(seconds, usage.ru_maxrss / 1024, cpu_seconds))
+    return Cost(*map(min, zip(*costs, strict=True)))
 
 
 def clean(log, *options, repeats=1):
