@@ -9,7 +9,6 @@ from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.logs.log import Log
 
 HEADER = "time,lat,lon,alt,status,action,reason,sigma,sigma_alt,raw_lat,raw_lon,raw_alt,eph,epv"
-_NAN = re.compile(r"nan\b")
 _FORMULA = re.compile(r"[\t\r]|\s*(?![+-][\d.,]+([eE][+-]?\d+)?\s*$)[=+\-@]")
 """Text that a spreadsheet would run. A signed number is not."""
 
@@ -57,4 +56,4 @@ def _row(raw: Fix, result: Result) -> str:
             f"{result.reason},{result.sigma},{result.sigma_alt}"
         )
     row = f"{fix.time},{cleaned},{raw_position},{fix.eph},{fix.epv}\n"
-    return _NAN.sub("", row) if "nan" in row else row
+    return row.replace(",nan", ",").removeprefix("nan")
