@@ -2,9 +2,12 @@
 
 import codecs
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
+
+from steam_cleaner.logs.damage import Damage
 
 
 def open_text(path: Path) -> TextIO:
@@ -21,6 +24,23 @@ def read_bytes(path: Path, size: int = -1) -> bytes:
         data = file.read(size)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16", "replace").encode() if wide else data
+
+
+def rows_of_numbers(
+    lines: Iterable[tuple[int, list[str]]], damage: Damage
+) -> dict[int, list[float]]:
+    """Each line's cells, by its number. Those with text or an unusual width count as damage."""
+    rows = {}
+    for number, cells in lines:
+        try:
+            rows[number] = [float(cell.strip() or "nan") for cell in cells]
+        except ValueError:
+            damage.add(number, number + 1)
+    widths = Counter(map(len, rows.values())).most_common(1)
+    for number in [number for number, row in rows.items() if len(row) != widths[0][0]]:
+        damage.add(number, number + 1)
+        del rows[number]
+    return rows
 
 
 def shared_start(one: Sequence[str], other: Sequence[str]) -> int:

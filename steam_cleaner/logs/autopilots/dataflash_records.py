@@ -4,9 +4,8 @@ The log defines their layouts. pymavlink stops at damage without a word, or fail
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from steam_cleaner.logs.damage import Damage
 from steam_cleaner.logs.framing import PLACE, Records, chained
-from steam_cleaner.logs.text import open_text
+from steam_cleaner.logs.text import open_text, rows_of_numbers
 
 MARKER = b"\xa3\x95"
 HEAD_BYTES = 3
@@ -98,12 +97,6 @@ def _is_junk(line: str, name: str, defined: Collection[str]) -> bool:
 
 
 def _columns(lines: list[tuple[int, str]], fields: list[str], damage: Damage) -> Records:
-    commas = Counter(text.count(",") for _, text in lines).most_common(1)[0][0]
-    rows = []
-    for number, text in lines:
-        with suppress(ValueError):
-            if text.count(",") == commas:
-                rows.append((number, *(float(cell.strip() or "nan") for cell in text.split(","))))
-                continue
-        damage.add(number, number + 1)
-    return dict(zip([PLACE, *fields], np.array(rows).T, strict=False))
+    rows = rows_of_numbers(((number, text.split(",")) for number, text in lines), damage)
+    table = np.array([(number, *row) for number, row in rows.items()])
+    return dict(zip([PLACE, *fields], table.T, strict=False))

@@ -2,7 +2,6 @@
 
 import re
 from calendar import timegm
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from steam_cleaner.logs import aids, clocks, fix_types
 from steam_cleaner.logs.columns import assemble
 from steam_cleaner.logs.damage import Damage
 from steam_cleaner.logs.log import EARLIEST_UTC_S, Floats, Log, ReadOptions
-from steam_cleaner.logs.text import open_text
+from steam_cleaner.logs.text import open_text, rows_of_numbers
 
 FIX_TYPE_OF_QUALITY = {
     1: fix_types.RTK_FIXED,
@@ -82,26 +81,17 @@ def read(path: Path, options: ReadOptions) -> Log:
 
 def _read_rows(path: Path) -> tuple[str, Floats, bool, list[str]]:
     """Return the comments, the numbers, whether rows start with a date, and notes on damage."""
-    comments, rows, damage = [], {}, Damage(unit="line")
-    number = dated = 0
     with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            if line.startswith("%"):
-                comments.append(line)
-            elif line.strip():
-                try:
-                    rows[number] = [
-                        float(cell) for cell in _SEPARATORS.split(line.strip(" ,;\t\r\n"))
-                    ]
-                    dated += bool(_DATED.match(line))
-                except ValueError:
-                    damage.add(number, number + 1)
-    widths = Counter(map(len, rows.values())).most_common(1)
-    for at in [at for at, row in rows.items() if len(row) != widths[0][0]]:
-        damage.add(at, at + 1)
-        del rows[at]
-    table = np.array(list(rows.values()))
-    return "".join(comments), table, 2 * dated > len(rows), damage.notes(number + 1)
+        lines = dict(enumerate(file, 1))
+    comments = "".join(line for line in lines.values() if line.startswith("%"))
+    cells = (
+        (number, _SEPARATORS.split(line.strip(" ,;\t\r\n")))
+        for number, line in lines.items()
+        if line.strip() and not line.startswith("%")
+    )
+    rows = rows_of_numbers(cells, damage := Damage(unit="line"))
+    dated = 2 * sum(bool(_DATED.match(lines[number])) for number in rows) > len(rows)
+    return comments, np.array(list(rows.values())), dated, damage.notes(len(lines) + 1)
 
 
 def _times(table: Floats, system: str, dated: bool) -> Floats:
