@@ -12,10 +12,14 @@ from steam_cleaner.extras import needs
 from steam_cleaner.nodes.main import require_ros
 
 if TYPE_CHECKING:
+    from numpy.random import Generator
+
     from steam_cleaner.core.fix import Fix
+    from steam_cleaner.simulation.aids import Heard
     from steam_cleaner.simulation.faults import Damaged
 
 _DURATION_S = 300.0
+_RUN_OFFS_FROM_S = 220.0
 _RATE_HZ = 5.0
 _FAULTS = ["spike", "scatter", "offset", "freeze", "torn", "altitude_spike"]
 
@@ -42,10 +46,12 @@ def run(args: argparse.Namespace) -> int:
     with needs("report", "The demo"):
         from steam_cleaner.report.flight import write_report
     from steam_cleaner.core.cleaner import Cleaner
+    from steam_cleaner.health import watch_aids
+    from steam_cleaner.health.flight import AidTrace
     from steam_cleaner.logs import read_log
     from steam_cleaner.logs.atomic import writing
     from steam_cleaner.nodes.playthrough import play_through
-    from steam_cleaner.simulation.faults import add_faults
+    from steam_cleaner.simulation.aids import inputs
     from steam_cleaner.simulation.flight import simulate
 
     # So that being killed also stops the nodes.
@@ -53,10 +59,11 @@ def run(args: argparse.Namespace) -> int:
     bag, report = args.output / "demo_flight", args.output / "demo_report.html"
     rng = np.random.default_rng(args.seed)
     flight = simulate(rng, _DURATION_S, "multirotor", _RATE_HZ, tidy=True)
-    damaged = add_faults(flight, rng, _FAULTS)
+    damaged, heard = _damage(flight, rng)
     with writing(bag) as draft:
-        write_fixes(draft, damaged.fixes)
+        write_fixes(draft, inputs(damaged.fixes, heard))
     print(f"Wrote {len(flight)} fixes of a simulated multirotor, with faults, to {bag}")
+    print("The bag also holds the receiver's velocity and a barometer, which reveal the run-offs.")
 
     print("Replaying them through the filter, predictor and diagnostics nodes...", flush=True)
     played = play_through(bag, len(flight))
@@ -68,12 +75,26 @@ def run(args: argparse.Namespace) -> int:
     )
 
     # The messages do not carry all that the report shows, so it comes from the same code offline.
-    fixes, cleaner = read_log(bag).fixes, Cleaner()
-    results = [cleaner.update(fix) for fix in fixes]
+    log, cleaner = read_log(bag), Cleaner()
+    aids: dict[str, AidTrace] = {}
+    results = list(cleaner.run(watch_aids(cleaner, log, aids)))
     truth = np.array([(fix.lat, fix.lon, fix.alt) for fix in flight])
-    write_report(report, fixes, results, title="Demo flight", truth=truth)
+    write_report(report, log.fixes, results, title="Demo flight", truth=truth, log=log, aids=aids)
     print(f"Open {report} in a browser to see each repair.")
     return 0
+
+
+def _damage(flight: list[Fix], rng: Generator) -> tuple[Damaged, Heard]:
+    """Add sudden faults and then run-offs, and make the aids that go with them."""
+    from steam_cleaner.core.aids.samples import Barometer, Velocity
+    from steam_cleaner.simulation.aids import add_run_offs, share_faults, simulate_aids
+    from steam_cleaner.simulation.faults import Damaged, add_faults
+
+    split = round(_RUN_OFFS_FROM_S * _RATE_HZ)
+    sudden, smooth = add_faults(flight[:split], rng, _FAULTS), add_run_offs(flight[split:], rng)
+    damaged = Damaged(sudden.fixes + smooth.fixes, sudden.kinds + smooth.kinds)
+    heard = simulate_aids(flight, rng, (Velocity, Barometer))
+    return damaged, share_faults(heard, flight, damaged, rng)
 
 
 def _table(flight: list[Fix], damaged: Damaged, cleaned: list[Fix]) -> str:
@@ -96,7 +117,7 @@ def _table(flight: list[Fix], damaged: Damaged, cleaned: list[Fix]) -> str:
         for lat, lon, alt in (raw.T, delivered.T)
     )
     kinds = np.array(damaged.kinds)
-    rows = {kind: kinds == kind for kind in _FAULTS if kind in damaged.kinds}
+    rows = {kind: kinds == kind for kind in (*_FAULTS, "run_off") if kind in damaged.kinds}
     rows |= {"all faults": kinds != "", "good fixes": kinds == ""}
     lines = [f"{'':16}{'fixes':>6}{'flagged':>9}{'mean error before':>20}{'after':>10}"]
     lines += [

@@ -16,6 +16,8 @@ def test_the_demo_repairs_its_flight_over_dds_and_writes_a_report(tmp_path):
 
     before, after = re.search(r"all faults.* ([\d.]+) m +([\d.]+) m", printed).groups()
     assert float(after) < float(before) / 2
+    before, after = re.search(r"run_off.* ([\d.]+) m +([\d.]+) m", printed).groups()
+    assert float(after) < float(before) / 10
     counted = re.search(r"counted (\d+) fixes passed, (\d+) repaired and (\d+)", printed).groups()
     assert sum(map(int, counted)) == len(read_log(tmp_path / "demo_flight").fixes)
     assert "Demo flight" in (tmp_path / "demo_report.html").read_text(encoding="utf-8")
