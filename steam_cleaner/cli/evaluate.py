@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from steam_cleaner.core.cleaner import Cleaner
     from steam_cleaner.evaluation.comparison import compare
-    from steam_cleaner.evaluation.methods import all_methods
+    from steam_cleaner.evaluation.methods import aided_methods, all_methods
     from steam_cleaner.evaluation.table import format_table
 
     check_range(args, "seed", 0, 2**32 - 1)
@@ -75,13 +75,17 @@ def run(args: argparse.Namespace) -> int:
             print(f"\r{text:30}\r", end="", file=sys.stderr, flush=True)
 
     comparison = compare(flights, all_methods(cleaner), args.seed, runs, progress)
+    aided = None
+    if with_aids := [flight for flight in flights if flight.heard]:
+        aided = compare(with_aids, aided_methods(cleaner), args.seed, progress=progress, aided=True)
     progress(len(flights))
     if args.json:
         about = {"version": __version__, "model": cleaner.model.name, "seed": args.seed}
-        print(json.dumps({**about, "runs": runs, **comparison.to_json()}, indent=1))
+        figures = {**comparison.to_json(), "aided": aided.to_json() if aided else None}
+        print(json.dumps({**about, "runs": runs, **figures}, indent=1))
     else:
         print(f"Model {cleaner.model.name}, seed {args.seed}.")
-        print(f"{_summary(flights, args, runs)}\n\n{format_table(comparison)}")
+        print(f"{_summary(flights, args, runs)}\n\n{format_table(comparison, aided)}")
     return 0 if complete else 1
 
 

@@ -131,6 +131,7 @@ def _check_output(folder: Path, overwrite: bool) -> None:
 
 def _read_split(args: argparse.Namespace, settings: Settings) -> Split:
     from steam_cleaner.core.model import load_model
+    from steam_cleaner.evaluation.disputes import disputed
     from steam_cleaner.evaluation.flights import describe_set_aside
     from steam_cleaner.evaluation.screening import sound_stretches
     from steam_cleaner.training.split import Split, split_logs
@@ -148,7 +149,9 @@ def _read_split(args: argparse.Namespace, settings: Settings) -> Split:
                 raise
             _say(f"Set aside: {describe(error)}")
             continue
-        stretches, set_aside = sound_stretches(log.fixes, load_model(), settings.min_speed)
+        stretches, set_aside = sound_stretches(
+            log.fixes, load_model(), settings.min_speed, disputed(log)
+        )
         for note in log.notes:
             _say(f"{path}: {note}")
         text = f"{path}: {sum(map(len, stretches)):,} sound fixes."

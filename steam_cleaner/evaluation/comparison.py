@@ -48,12 +48,17 @@ def compare(
     seed: int = 0,
     runs: int = 2,
     progress: Callable[[int], None] = lambda done: None,
+    aided: bool = False,
 ) -> Comparison:
-    """Give each flight that has no reference `runs` draws of each group of faults."""
+    """Give each flight that has no reference `runs` draws of each group of faults.
+
+    If `aided`, the trials carry the flights' aids, and there is one draw of each group.
+    """
     outcomes: dict[str, list[Outcome]] = {name: [] for name in methods}
     for index, flight in enumerate(flights):
         progress(index)
-        batches = flight.batches(np.random.default_rng((seed, index)), runs)
+        rng = np.random.default_rng((seed, index))
+        batches = flight.aided_batches(rng) if aided else flight.batches(rng, runs)
         for name, method in methods.items():
             outcomes[name].append(method.run(batches))
     return Comparison(flights, methods, outcomes)

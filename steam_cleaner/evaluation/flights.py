@@ -8,16 +8,19 @@ from math import ceil
 import numpy as np
 from numpy.random import Generator
 
+from steam_cleaner.core.aids.samples import Barometer, Velocity
 from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import Fix
 from steam_cleaner.evaluation.columns import Columns, is_place
+from steam_cleaner.evaluation.disputes import disputed, heard_in
 from steam_cleaner.evaluation.screening import (
     SHORTEST_STRETCH_FIXES,
     SHORTEST_STRETCH_S,
     sound_stretches,
 )
-from steam_cleaner.evaluation.trials import Batch, damaged_trials, recorded_trial
+from steam_cleaner.evaluation.trials import Batch, aided_trials, damaged_trials, recorded_trial
 from steam_cleaner.logs.log import Log
+from steam_cleaner.simulation.aids import ALL_AIDS, Heard, simulate_aids
 from steam_cleaner.simulation.flight import random_rate, simulate
 
 TO_SAVE_TIME = "to save time"
@@ -25,6 +28,7 @@ TO_SAVE_TIME = "to save time"
 _NOT_TRAINING = 0xE7A1  # in each seed, so that no flight here is one that a model trained on
 _SIMULATED_FIXES = 500
 _SIMULATED_S = (60.0, 300.0)
+_SIMULATED_AIDS = ((Velocity, Barometer), (Velocity,), ALL_AIDS)
 _LONGEST_PIECE = 1500
 _SMALLEST_SHARE = 200  # fixes of each log, however many logs there are
 
@@ -38,6 +42,8 @@ class Flight:
     truth: Columns | None = None
     """A recorded reference. Without one, the stretches are sound and serve as their own."""
     set_aside: dict[str, int] = field(default_factory=dict)
+    heard: Heard = ()
+    """The aids' samples before each of `fixes`, if it has any."""
 
     @staticmethod
     def of(name: str, stretches: Sequence[Sequence[Fix]]) -> "Flight":
@@ -53,12 +59,20 @@ class Flight:
         return [list(self.fixes[rows]) for rows in self.stretches]
 
     def batches(self, rng: Generator, runs: int) -> list[Batch]:
+        """Return trials with no aids."""
         if (truth := self.truth) is None:
             return [damaged_trials(part, rng, runs) for part in self.parts()]
         return [
             [recorded_trial(self.fixes[rows], Columns._make(column[rows] for column in truth))]
             for rows in self.stretches
         ]
+
+    def aided_batches(self, rng: Generator) -> list[Batch]:
+        heard = [self.heard[rows] for rows in self.stretches]
+        if self.truth is None:
+            return [aided_trials(*pair, rng) for pair in zip(self.parts(), heard, strict=True)]
+        pairs = zip(self.batches(rng, 0), heard, strict=True)
+        return [[trial._replace(heard=samples)] for [trial], samples in pairs]
 
 
 def simulated_flights(count: int, seed: int = 0) -> list[Flight]:
@@ -68,7 +82,9 @@ def simulated_flights(count: int, seed: int = 0) -> list[Flight]:
         rng = np.random.default_rng((_NOT_TRAINING, seed, index))
         rate = random_rate(rng)
         fixes = simulate(rng, float(np.clip(_SIMULATED_FIXES / rate, *_SIMULATED_S)), rate=rate)
-        flights.append(Flight.of(f"simulated {index + 1}", [fixes]))
+        flight = Flight.of(f"simulated {index + 1}", [fixes])
+        flight.heard = simulate_aids(fixes, rng, _SIMULATED_AIDS[index % len(_SIMULATED_AIDS)])
+        flights.append(flight)
     return flights
 
 
@@ -81,17 +97,21 @@ def logged_flight(log: Log, use_truth: bool = True) -> Flight:
         rows = np.flatnonzero(truth.valid & raw.valid).tolist()
         if len(rows) >= SHORTEST_STRETCH_FIXES:
             flight = Flight(str(log.path), log.fixes, [slice(rows[0], rows[-1] + 1)], truth)
+            flight.heard = heard_in(log)
             if outside := len(log.fixes) - flight.used:
                 flight.set_aside["before or after the reference"] = outside
             return flight
 
-    stretches, set_aside = sound_stretches(log.fixes)
+    stretches, set_aside = sound_stretches(log.fixes, disputed=disputed(log))
     if not stretches:
         raise InputError(
             f"{log.path}: holds no sound stretch of {SHORTEST_STRETCH_S:g} s and "
             f"{SHORTEST_STRETCH_FIXES} fixes ({describe_set_aside(set_aside)})"
         )
-    return replace(Flight.of(str(log.path), stretches), set_aside=set_aside)
+    flight = replace(Flight.of(str(log.path), stretches), set_aside=set_aside)
+    if heard := dict(zip(map(id, log.fixes), heard_in(log), strict=False)):
+        flight.heard = [heard[id(fix)] for fix in flight.fixes]
+    return flight
 
 
 def describe_set_aside(set_aside: dict[str, int]) -> str:

@@ -8,11 +8,19 @@ import numpy as np
 
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.fix import Result
-from steam_cleaner.evaluation.baselines import angle_diff, gates, kalman, regression, tuning
+from steam_cleaner.evaluation.baselines import (
+    aided_kalman,
+    angle_diff,
+    gates,
+    kalman,
+    regression,
+    tuning,
+)
 from steam_cleaner.evaluation.columns import Columns
 from steam_cleaner.evaluation.metrics import Tally
 from steam_cleaner.evaluation.rules import THRESHOLDS_SIGMAS, rules_cleaner
 from steam_cleaner.evaluation.trials import HORIZONTAL, Batch, Output, Trial, held, positions
+from steam_cleaner.simulation.aids import inputs
 
 OURS = "steam_cleaner"
 
@@ -50,10 +58,29 @@ def all_methods(cleaner: Cleaner) -> dict[str, Method]:
     }
 
 
+def aided_methods(cleaner: Cleaner) -> dict[str, Method]:
+    """Return the methods to compare on trials with aids, and last of all `cleaner`."""
+    methods = all_methods(cleaner)
+    fused = partial(
+        _run_baseline, aided_kalman.aided_kalman, aided_kalman.GRID, given=aided_kalman.inputs
+    )
+
+    def unaided(batches: Sequence[Batch]) -> Outcome:
+        return methods[OURS].run([[t._replace(heard=()) for t in batch] for batch in batches])
+
+    return {
+        "no_cleaning": methods["no_cleaning"],
+        "aided_kalman": Method(("aided", "Kalman"), fused),
+        "steam_cleaner_without_aids": Method(("ours,", "no aids"), unaided),
+        OURS: methods[OURS],
+    }
+
+
 def clean(cleaner: Cleaner, trial: Trial) -> Output:
     """Put a trial through a cleaner, from a fresh start."""
     cleaner.reset()
-    return output_of(trial, [cleaner.update(fix) for fix in trial.fixes])
+    given = inputs(trial.fixes, trial.heard) if trial.heard else trial.fixes
+    return output_of(trial, list(cleaner.run(given)))
 
 
 def output_of(trial: Trial, results: Sequence[Result]) -> Output:
@@ -70,13 +97,16 @@ def tally(cleaner: Cleaner, batches: Sequence[Batch]) -> Tally:
 
 
 def _run_baseline(
-    baseline: tuning.Baseline, grid: tuning.Grid, batches: Sequence[Batch]
+    baseline: tuning.Baseline,
+    grid: tuning.Grid,
+    batches: Sequence[Batch],
+    given: tuning.Inputs = tuning.inputs,
 ) -> Outcome:
-    setting = tuning.tune(baseline, grid, batches) if grid else {}
+    setting = tuning.tune(baseline, grid, batches, given) if grid else {}
     pairs = (
         pair
         for batch in batches
-        for pair in zip(batch, tuning.run(baseline, setting, batch), strict=True)
+        for pair in zip(batch, tuning.run(baseline, setting, batch, given), strict=True)
     )
     return Outcome(Tally(pairs), setting)
 

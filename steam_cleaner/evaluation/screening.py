@@ -34,16 +34,20 @@ class Screened(NamedTuple):
 
 
 def sound_stretches(
-    fixes: Sequence[Fix], model: Model | None = None, min_speed: float = 0.0
+    fixes: Sequence[Fix],
+    model: Model | None = None,
+    min_speed: float = 0.0,
+    disputed: Mask | None = None,
 ) -> Screened:
     """Split a log at its gaps and glitches, and leave out what is slower than `min_speed` m/s.
 
     Glitches are found by geometry alone. Given a `model`, a kink of half the size also counts if
     that model flags it. This suits training, but would flatter the model's false alarms.
+    `disputed` marks the fixes that the log's aids disagree with.
     """
     set_aside: Counter[str] = Counter()
     stretches = []
-    for run in _unbroken_runs(_usable(fixes, set_aside)):
+    for run in _unbroken_runs(_usable(fixes, disputed, set_aside)):
         for part in _sound_parts(run, model, min_speed, set_aside) if _long(run) else [run]:
             if _long(part):
                 stretches.append(part)
@@ -59,7 +63,7 @@ def _long(fixes: Sequence[Fix]) -> bool:
     )
 
 
-def _usable(fixes: Sequence[Fix], set_aside: Counter[str]) -> list[Fix]:
+def _usable(fixes: Sequence[Fix], disputed: Mask | None, set_aside: Counter[str]) -> list[Fix]:
     """Drop the fixes that are no use in themselves."""
     columns = Columns.of(fixes)
     keep = np.ones(len(fixes), bool)
@@ -70,6 +74,8 @@ def _usable(fixes: Sequence[Fix], set_aside: Counter[str]) -> list[Fix]:
 
     require(columns.valid, "with no valid position")
     require(np.isfinite(columns.time), "with no stamp")
+    if disputed is not None:
+        require(~disputed, "disputed by an aid")
     frames = Counter(fixes[row].frame_id for row in np.flatnonzero(keep).tolist())
     for frame_id, _ in frames.most_common(1):
         require(np.array([fix.frame_id == frame_id for fix in fixes]), "from another receiver")

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from steam_cleaner.evaluation.comparison import Comparison
 from steam_cleaner.evaluation.methods import OURS
 from steam_cleaner.evaluation.metrics import FAR_M, Figures
-from steam_cleaner.evaluation.trials import Group
+from steam_cleaner.evaluation.trials import DRAGGED_SHARE, Group
 
 _TITLES: dict[Group, str] = {
     "trained": "Added faults, of the kinds that models train on",
     "unseen": "Added faults, of kinds that no model trains on",
+    "run_offs": "Added run-offs of 20 to 200 m",
+    "dragged": f"The same, with the velocity following {DRAGGED_SHARE:.0%} of the error",
     "recorded": "The logs' own errors, against their true_* columns",
     "clean": "No faults added",
 }
@@ -24,7 +26,19 @@ _LABEL_WIDTH, _COLUMN_WIDTH = 19, 9
 Row = tuple[str, Callable[[Figures], str]]
 
 
-def format_table(comparison: Comparison) -> str:
+def format_table(comparison: Comparison, aided: Comparison | None = None) -> str:
+    lines = _lines(comparison)
+    if aided:
+        lines += [
+            "",
+            "",
+            f"With aids. Flights that have them: {len(aided.flights)}.",
+            *_lines(aided),
+        ]
+    return "\n".join([*lines, "", *_FOOTNOTES])
+
+
+def _lines(comparison: Comparison) -> list[str]:
     columns = [comparison.figures(name) for name in comparison.methods]
     ours = comparison.figures(OURS)
     headings = zip(*(method.heading for method in comparison.methods.values()), strict=True)
@@ -36,7 +50,7 @@ def format_table(comparison: Comparison) -> str:
                 cells = [cell(column[group]) for column in columns]
                 if set(cells) != {"-"}:
                     lines.append(_line(label, cells))
-    return "\n".join([*lines, "", *_FOOTNOTES])
+    return lines
 
 
 def _rows(group: Group, ours: Figures) -> Iterator[Row]:

@@ -14,13 +14,17 @@ from steam_cleaner.core.fix import Fix
 from steam_cleaner.core.geodesy import Frame
 from steam_cleaner.core.intake.validity import HIGHEST_ALTITUDE_M
 from steam_cleaner.evaluation.columns import Columns, Mask, latest
-from steam_cleaner.simulation.faults import KINDS, UNSEEN_KINDS, add_faults
+from steam_cleaner.simulation.aids import Heard, add_run_offs, share_faults
+from steam_cleaner.simulation.faults import KINDS, UNSEEN_KINDS, Damaged, add_faults
 from steam_cleaner.simulation.signals import Plane, Real
 
-Group = Literal["trained", "unseen", "clean", "recorded"]
-"""Faults of the kinds that models train on, faults of other kinds, none, or the log's own."""
+Group = Literal["trained", "unseen", "run_offs", "dragged", "clean", "recorded"]
+"""Faults of the kinds that models train on; faults of other kinds; large run-offs, with the
+velocity sound or dragged along; none; or the log's own."""
 
 HORIZONTAL, VERTICAL = 0, 1
+DRAGGED_SHARE = 0.7
+"""Of a run-off, that a receiver's velocity follows when it goes wrong too."""
 FAULTS: dict[Group, Sequence[str]] = {"trained": KINDS, "unseen": UNSEEN_KINDS}
 
 
@@ -32,6 +36,8 @@ class Trial(NamedTuple):
     frame: Frame
     raw: Plane
     truth: Plane
+    heard: Heard = ()
+    """The aids' samples, if it has any."""
 
 
 class Output(NamedTuple):
@@ -60,6 +66,27 @@ def damaged_trials(
         raw = positions(Columns.of(damaged.fixes), frame)
         batch.append(Trial(group, damaged.fixes, np.array(damaged.kinds), frame, raw, truth))
     return batch
+
+
+def aided_trials(sound: Sequence[Fix], heard: Heard, rng: Generator) -> Batch:
+    """Return the sound stretch with its aids: as it is, with trained faults, and with run-offs."""
+    clean = damaged_trials(sound, rng, 0)[0]._replace(heard=heard)
+    run_offs = add_run_offs(sound, rng)
+    groups: dict[Group, tuple[Damaged, float]] = {
+        "trained": (add_faults(sound, rng), 0.0),
+        "run_offs": (run_offs, 0.0),
+        "dragged": (run_offs, DRAGGED_SHARE),
+    }
+    return [clean] + [
+        clean._replace(
+            group=group,
+            fixes=damaged.fixes,
+            kinds=np.array(damaged.kinds),
+            raw=positions(Columns.of(damaged.fixes), clean.frame),
+            heard=share_faults(heard, sound, damaged, rng, share),
+        )
+        for group, (damaged, share) in groups.items()
+    ]
 
 
 def recorded_trial(fixes: Sequence[Fix], true: Columns) -> Trial:

@@ -34,8 +34,10 @@ def test_the_table_and_the_json_give_the_same_figures(capsys):
     lines = capsys.readouterr().out.splitlines()
 
     rows = [line.split()[2:] for line in lines if line.startswith("mean error")]
-    for row, group in zip(rows, ["trained", "unseen"], strict=True):
-        errors_m = [method[group]["error_m"] for method in report["methods"].values()]
+    sections = [(report, group) for group in ("trained", "unseen")]
+    sections += [(report["aided"], group) for group in ("trained", "run_offs", "dragged")]
+    for row, (part, group) in zip(rows, sections, strict=True):
+        errors_m = [method[group]["error_m"] for method in part["methods"].values()]
         assert list(map(float, row)) == pytest.approx(errors_m, rel=0.006, abs=0.006)
     ours = report["methods"]["steam_cleaner"]
     assert tuple(ours["trained"]["error_by_kind_m"]) == KINDS
@@ -45,6 +47,7 @@ def test_the_table_and_the_json_give_the_same_figures(capsys):
 
 def test_a_logs_own_glitch_is_not_truth(tmp_path, capsys):
     report = evaluate(capsys, write_log(tmp_path / "flight.csv"))
+    assert report["aided"] is None
     assert report["flights"][0]["fixes_set_aside"]["at or near a glitch"] > 0
     assert report["methods"]["steam_cleaner"]["clean"]["false_alarms"] == 0
 

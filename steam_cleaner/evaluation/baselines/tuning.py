@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ Steps = Iterator[tuple[Plane, Real | float]]
 """For each fix after the first: the position to deliver, and its sigma or NaN."""
 Baseline = Callable[..., Steps]
 """Takes the stamps, the raw positions and its settings. All but the stamps broadcast to lanes."""
+Inputs = Callable[[Batch], tuple[Any, ...]]
+"""Gives a baseline's first arguments: the stamps, the raw positions and any more."""
 Grid = Mapping[str, Sequence[float]]
 Setting = dict[str, list[float]]
 """Each value for the horizontal channel, and then for the altitude."""
@@ -24,7 +27,16 @@ TIMEOUTS_S = (3.0, 12.0)
 _SHORTEST_STEP_S, _LONGEST_STEP_S = 0.001, 60.0
 
 
-def tune(baseline: Baseline, grid: Grid, batches: Sequence[Batch]) -> Setting:
+def inputs(batch: Batch) -> tuple[Real, Plane]:
+    """Return the stamps, and positions of which the first is present."""
+    raw = np.stack([trial.raw for trial in batch], axis=1)
+    raw[0] = held(raw)[0]
+    return stamps(batch), raw
+
+
+def tune(
+    baseline: Baseline, grid: Grid, batches: Sequence[Batch], given: Inputs = inputs
+) -> Setting:
     """Choose with hindsight, for each channel. Each group of faults has an equal say."""
     table = np.array(list(product(*grid.values())), float)
     settings = {name: column[:, None, None] for name, column in zip(grid, table.T, strict=True)}
@@ -33,7 +45,7 @@ def tune(baseline: Baseline, grid: Grid, batches: Sequence[Batch]) -> Setting:
         batch = [trial for trial in batch if trial.group != "clean"]
         truth = np.stack([trial.truth for trial in batch], axis=1)[1:]
         total_m = np.zeros((len(table), len(batch), 2))
-        steps = baseline(*_inputs(batch), **settings)
+        steps = baseline(*given(batch), **settings)
         for (position, _), true in zip(steps, truth, strict=True):
             total_m += np.fmax(np.abs(position - true), 0)  # unknown truth counts for nothing
         for lane, trial in enumerate(batch):
@@ -43,10 +55,12 @@ def tune(baseline: Baseline, grid: Grid, batches: Sequence[Batch]) -> Setting:
     return dict(zip(grid, best.T.tolist(), strict=True))
 
 
-def run(baseline: Baseline, setting: Setting, batch: Batch) -> list[Output]:
-    time, raw = _inputs(batch)
+def run(baseline: Baseline, setting: Setting, batch: Batch, given: Inputs = inputs) -> list[Output]:
+    time, raw, *more = given(batch)
     position, sigma_m = raw.copy(), np.full(raw.shape, np.nan)
-    steps = baseline(time, raw, **{name: np.array(values) for name, values in setting.items()})
+    steps = baseline(
+        time, raw, *more, **{name: np.array(values) for name, values in setting.items()}
+    )
     for row, step in enumerate(steps, 1):
         position[row], sigma_m[row] = step
     changed = np.asarray((np.abs(position - raw) > 0).any(axis=2))
@@ -62,10 +76,3 @@ def stamps(batch: Batch) -> Real:
     rising = step_s > 0
     step_s[~rising] = np.median(step_s[rising]) if rising.any() else 1.0
     return np.append(0, np.cumsum(step_s.clip(_SHORTEST_STEP_S, _LONGEST_STEP_S)))
-
-
-def _inputs(batch: Batch) -> tuple[Real, Plane]:
-    """Return the stamps, and positions of which the first is present."""
-    raw = np.stack([trial.raw for trial in batch], axis=1)
-    raw[0] = held(raw)[0]
-    return stamps(batch), raw
