@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
@@ -10,9 +10,10 @@ from types import ModuleType
 
 from steam_cleaner.cli.destinations import Job
 from steam_cleaner.cli.reports import pages
+from steam_cleaner.core.aids.samples import Aid
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.errors import InputError
-from steam_cleaner.core.fix import Result
+from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.extras import needs
 from steam_cleaner.health import Flight, Health, assess, kinds, watch_aids
@@ -21,6 +22,7 @@ from steam_cleaner.health.flight import AidTrace
 from steam_cleaner.logs import Log, ReadOptions, read_log
 from steam_cleaner.logs.atomic import writing
 from steam_cleaner.logs.clocks import spell
+from steam_cleaner.smoothing import run_with_hindsight
 
 NOTICES = {
     "stamps_unusable": "have unusable stamps, so record times or the stated rate were used",
@@ -44,6 +46,7 @@ class Settings:
     map_tiles: str = field(default="", kw_only=True)
     index: Path | None = field(default=None, kw_only=True)
     """The page that the reports link back to."""
+    hindsight: bool = field(default=False, kw_only=True)
 
     def check(self, jobs: Sequence[Job]) -> None:
         """Refuse a bad model or a missing extra once, and before any work is done."""
@@ -89,7 +92,7 @@ def clean_one(job: Job, settings: Settings) -> Outcome:
 def _clean(job: Job, settings: Settings) -> Outcome:
     log = read_log(job.log, settings.read_options)
     aids: dict[str, AidTrace] | None = {} if job.report or not job.format else None
-    results, notes = _run(Cleaner(settings.parameters), log, aids)
+    results, notes = _run(Cleaner(settings.parameters), log, aids, settings.hindsight)
     outcome = Outcome(job, notes=notes)
     if not job.format:
         outcome.health = _diagnose(outcome, settings, log, results, aids)
@@ -125,7 +128,8 @@ def _diagnose(
     """Judge the log's health, and write its report if there is to be one."""
     job, parameters, unmonitored = outcome.job, settings.parameters, results
     if parameters.monitor_only:
-        unmonitored, _ = _run(Cleaner(replace(parameters, monitor_only=False)), log, None)
+        acting = Cleaner(replace(parameters, monitor_only=False))
+        unmonitored, _ = _run(acting, log, None, settings.hindsight)
     if not job.report:
         return assess(Flight(log, unmonitored, aids))
     health: Health = pages("flight").write_report(
@@ -140,16 +144,13 @@ def _diagnose(
 
 
 def _run(
-    cleaner: Cleaner, log: Log, aids: dict[str, AidTrace] | None
+    cleaner: Cleaner, log: Log, aids: dict[str, AidTrace] | None, hindsight: bool
 ) -> tuple[list[Result], list[str]]:
     """Return the results, and notes on the log, its stamps and its aids."""
-    results: list[Result] = []
     first_at: dict[str, int] = {}
-    noticed = 0
-    for result in cleaner.run(log.inputs() if aids is None else watch_aids(cleaner, log, aids)):
-        if noticed != (noticed := sum(cleaner.notices.values())):
-            first_at = {name: len(results) for name in +cleaner.notices} | first_at
-        results.append(result)
+    inputs = log.inputs() if aids is None else watch_aids(cleaner, log, aids)
+    inputs = _watch_notices(cleaner, inputs, first_at)
+    results = run_with_hindsight(cleaner, inputs) if hindsight else list(cleaner.run(inputs))
     notes = log.notes + _aid_notes(cleaner, log)
     for name in [name for name in NOTICES if name in first_at]:
         at = first_at[name]
@@ -158,6 +159,20 @@ def _run(
             f"The first is fix {at + 1:,}, at {spell(log.fixes[at].time)}."
         )
     return results, notes
+
+
+def _watch_notices(
+    cleaner: Cleaner, inputs: Iterable[Fix | Aid], first_at: dict[str, int]
+) -> Iterator[Fix | Aid]:
+    """Yield the inputs for `cleaner`, and note in `first_at` which fix first raises each notice."""
+    row = noticed = 0
+    for item in inputs:
+        yield item
+        if type(item) is Fix:
+            if noticed != (noticed := sum(cleaner.notices.values())):
+                for name in +cleaner.notices:
+                    first_at.setdefault(name, row)
+            row += 1
 
 
 def _aid_notes(cleaner: Cleaner, log: Log) -> list[str]:

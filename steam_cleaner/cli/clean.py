@@ -39,6 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="The format to write. bag is a ROS 2 bag's folder.",
     )
     parser.add_argument(
+        "--live",
+        action="store_true",
+        help="Give what the nodes would publish, with no look-ahead. Default: use hindsight.",
+    )
+    parser.add_argument(
         "--keep-columns",
         action="store_true",
         help="Carry a CSV file's other columns through to the CSV output.",
@@ -68,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     if args.keep_columns and jobs[0].format != "csv":
         raise InputError(f"--keep-columns needs CSV output, not {jobs[0].format}")
     index = reports.free_index(jobs, args.overwrite) if jobs[0].report and len(jobs) > 1 else None
-    settings = replace(settings, map_tiles=args.map_tiles, index=index)
+    settings = replace(settings, map_tiles=args.map_tiles, index=index, hindsight=not args.live)
     settings.check(jobs)
 
     guard = Guard([job.log for job in jobs], args.overwrite)

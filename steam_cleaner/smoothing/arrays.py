@@ -53,3 +53,13 @@ def is_peak(values: Floats, reach: int) -> Flags:
         peak[shift:] &= values[shift:] > values[:-shift]
         peak[:-shift] &= values[:-shift] >= values[shift:]
     return peak
+
+
+def curve(time_s: Floats, node_s: Floats, values: Points) -> Points:
+    """Interpolate by Hermite's cubics."""
+    slope = np.gradient(values, node_s)
+    left = np.clip(np.searchsorted(node_s, time_s, side="right") - 1, 0, len(node_s) - 2)
+    span_s, rise = node_s[left + 1] - node_s[left], values[left + 1] - values[left]
+    phase = np.clip((time_s - node_s[left]) / span_s, 0, 1)
+    bow = (1 - phase) * (slope[left] * span_s - rise) - phase * (slope[left + 1] * span_s - rise)
+    return np.asarray(values[left] + phase * rise + phase * (1 - phase) * bow)

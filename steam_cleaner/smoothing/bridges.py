@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from steam_cleaner.smoothing.arrays import Flags, Floats, Points, power, runs, steps_of
-from steam_cleaner.smoothing.process import WALK, WHITE, Process, blocks
+from steam_cleaner.smoothing.arrays import Flags, Floats, Points, curve, power, runs, steps_of
+from steam_cleaner.smoothing.process import ACCELERATION, WALK, WHITE, Process, blocks
 
 SAME_TIME_S = 1e-4
 """Of fixes closer than this, as the halves of a torn one are, only the last is solved for."""
 
 _MOST_NODES = 24  # in one gap. A curve is drawn through them for the other fixes.
+_SHORT_GAP_S, _UNSEEN = 3.0, 0.5  # m²/s³ for each further second: a long gap can hide a manoeuvre
 _UNKNOWN = 1e3  # a missing fix's variance, in m², times 1 + the gap's seconds to the fourth
 
 
@@ -30,19 +31,23 @@ def bridge(
     node_s, missing, poor = time_s[nodes], ~known[nodes], scattered[nodes]
     noise = np.array([np.interp(node_s, time_s[known], level) for level in levels])
     noise[WALK] += free_m2[nodes] / np.maximum(steps_of(node_s), SAME_TIME_S)
+    gap_s = (unknown_m2[nodes] / _UNKNOWN) ** 0.25
+    noise[ACCELERATION] += _UNSEEN * np.maximum(
+        np.maximum(gap_s, np.roll(gap_s, 1)) - _SHORT_GAP_S, 0
+    )
     seen, white_m2 = np.interp(node_s, time_s[known], track[known]), unknown_m2[nodes]
-    estimate, variance_m2 = _smooth(node_s, seen, noise, white_m2)
+    estimate, variance_m2 = smooth(node_s, seen, noise, white_m2)
     if poor.any():
         miss_m2, gap = power(track[nodes] - estimate) * poor, np.cumsum(~missing)
         mean_m2 = (np.bincount(gap, miss_m2) / np.maximum(np.bincount(gap, poor), 1))[gap]
         useful = poor & (mean_m2 < white_m2)
         white_m2 = np.where(useful, np.maximum(mean_m2, miss_m2), white_m2)
         seen = np.where(useful, track[nodes], estimate)
-        estimate, variance_m2 = _smooth(node_s, seen, noise, white_m2)
-    return _curve(time_s, node_s, estimate), np.interp(time_s, node_s, variance_m2)
+        estimate, variance_m2 = smooth(node_s, seen, noise, white_m2)
+    return curve(time_s, node_s, estimate), np.interp(time_s, node_s, variance_m2)
 
 
-def _smooth(time_s: Floats, seen: Points, noise: Floats, white_m2: Floats) -> tuple[Points, Floats]:
+def smooth(time_s: Floats, seen: Points, noise: Floats, white_m2: Floats) -> tuple[Points, Floats]:
     """Take out of `seen` a further white noise of this variance."""
     estimate, variance_m2 = seen.copy(), np.zeros(len(seen))
     for block, padded, within in blocks(len(seen)):
@@ -54,13 +59,3 @@ def _smooth(time_s: Floats, seen: Points, noise: Floats, white_m2: Floats) -> tu
             estimate[block] -= share * test.miss[within]
             variance_m2[block] = white_m2[block] * np.maximum(1 - share, 0)
     return estimate, variance_m2
-
-
-def _curve(time_s: Floats, node_s: Floats, values: Points) -> Points:
-    """Interpolate by Hermite's cubics."""
-    slope = np.gradient(values, node_s)
-    left = np.clip(np.searchsorted(node_s, time_s, side="right") - 1, 0, len(node_s) - 2)
-    span_s, rise = node_s[left + 1] - node_s[left], values[left + 1] - values[left]
-    phase = np.clip((time_s - node_s[left]) / span_s, 0, 1)
-    bow = (1 - phase) * (slope[left] * span_s - rise) - phase * (slope[left + 1] * span_s - rise)
-    return np.asarray(values[left] + phase * rise + phase * (1 - phase) * bow)

@@ -1,103 +1,115 @@
-"""Hindsight on one channel, the horizontal position or the altitude: its steps in order."""
-
-from typing import NamedTuple
+"""Hindsight on one channel: its steps in order, from the grossest faults to the finest."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from steam_cleaner.core.verdict import Finding
-from steam_cleaner.smoothing.arrays import Flags, Floats, Points, Rows, power, steps_of, totals_to
-from steam_cleaner.smoothing.bridges import SAME_TIME_S, bridge
-from steam_cleaner.smoothing.evidence import Evidence, View
+from steam_cleaner.smoothing.arrays import Flags, Rows, power, runs, steps_of, totals_to
+from steam_cleaner.smoothing.bridges import SAME_TIME_S
+from steam_cleaner.smoothing.erratic import find_erratic, fit_erratic
+from steam_cleaner.smoothing.evidence import Evidence, View, aided_view
+from steam_cleaner.smoothing.excursions import find_excursions
+from steam_cleaner.smoothing.filling import fill
 from steam_cleaner.smoothing.hypotheses import Limits, list_jumps
 from steam_cleaner.smoothing.noise import Trace, learn_noise, sharp_steps
 from steam_cleaner.smoothing.outliers import find_outliers
+from steam_cleaner.smoothing.reckoning import Reckoning, reckon
+from steam_cleaner.smoothing.revision import Revision, Series
 from steam_cleaner.smoothing.story import Story, tell_story
-
-Findings = NDArray[np.uint8]
 
 _FEWEST_FIXES = 8
 _JUMPS = (Finding.JUMP, Finding.RETURNED, Finding.REANCHORED_BY_JUMP)
 _GAP_PERIODS = 4.0
 _LASTING_DOUBT_S = 10.0  # on both sides of a jump that is never undone
-_LEFT_JUMP = 30.0  # the variance that frees a jump which was left in, over its square
-
-
-class Series(NamedTuple):
-    """One channel of a leg."""
-
-    time_s: Floats
-    track: Points
-    usable: Flags
-    live: Findings
-    floor_m: float
-    """Sound receivers make smaller jumps."""
-    grid_m: float
-
-
-class Revision(NamedTuple):
-    """What hindsight makes of each fix. One that was not usable has a position and no finding."""
-
-    finding: Findings
-    position: Points
-    variance_m2: Floats
-    """Of a repair, per axis, given that the finding is right."""
-    doubt_m2: Floats
-    """Allows for the finding being wrong."""
-    jump_m: Floats
-    """The size of a jump that is never undone."""
-    blind_s: Floats
-    """The time to the nearest fix that says where the vehicle was. Infinite beyond the ends."""
 
 
 def revise(series: Series, limits: Limits) -> Revision | None:
     """Return the revision, or None if there are too few fixes to learn anything from."""
-    time_s, track, usable, live, floor_m, grid_m = series
+    time_s, track, usable, live, floor_m, grid_m, _ = series
     rows = np.flatnonzero(usable)
     rows = rows[np.diff(time_s[rows], append=np.inf) > SAME_TIME_S]
     if len(rows) < _FEWEST_FIXES:
         return None
-    count = len(time_s)
-    revision = Revision(np.zeros(count, np.uint8), track.copy(), *np.zeros((4, count)))
-    trace = Trace(time_s[rows], track[rows], np.isin(live[rows], _JUMPS))
-    if usable.all() and not (live.any() or sharp_steps(*trace[:2], floor_m).any()):
+    revision = Revision.unchanged(track)
+    if usable.all() and not (live.any() or sharp_steps(time_s[rows], track[rows], floor_m).any()):
         return revision
 
+    aids = _reckonings(series)
+    settled = _smooth_erratic(series, rows, aids, revision)
+    rows = _undo_excursions(series, rows, aids, limits, revision)
+    if len(rows) < _FEWEST_FIXES:
+        return None
+
+    noticed = np.isin(live, _JUMPS) & (revision.finding == Finding.GOOD)
+    trace = Trace(time_s[rows], revision.position[rows], noticed[rows])
     noise = learn_noise(trace, floor_m, grid_m)
     outliers, rate_hz = find_outliers(trace, noise, floor_m)
+    outliers &= ~settled[rows]
     kept = np.flatnonzero(~outliers)
     if len(kept) < _FEWEST_FIXES:
         return None
     revision.finding[rows[outliers]] = Finding.JUMP
-    rows, noticed = rows[kept], totals_to(trace.suspected, kept) > 0
-    trace = Trace(time_s[rows], track[rows], totals_to(noise.broken, kept) > 0)
-    noise = learn_noise(trace, floor_m, grid_m, noise.levels[:, kept])
 
-    evidence = Evidence(trace.track, View(trace.time_s, trace.track, noise, False))
+    rows = rows[kept]
+    trace = Trace(time_s[rows], revision.position[rows], totals_to(noise.broken, kept) > 0)
+    noise = learn_noise(trace, floor_m, grid_m, noise.levels[:, kept])
+    views = [aided_view(trace, noise, aid.at(rows), floor_m, grid_m) for aid in aids]
+    evidence = Evidence(trace.track, View(trace.time_s, trace.track, noise), views)
     gaps = (steps_of(rows) > 1) | (evidence.span_s > _GAP_PERIODS * evidence.period_s)
-    at = np.flatnonzero((noise.broken | noticed | gaps)[1:]) + 1
-    story = tell_story(
-        evidence, list_jumps(evidence, at, noticed & ~gaps, rate_hz, floor_m), limits
-    )
-    _apply(story, evidence, rows, revision)
-    _fill(story, evidence, rows, series, revision)
+    at = np.flatnonzero(((evidence.broken | noticed[rows] | gaps) & ~settled[rows])[1:]) + 1
+    jumps = list_jumps(evidence, at, noticed[rows] & ~gaps, rate_hz, floor_m)
+    _apply(tell_story(evidence, jumps, limits), evidence, rows, revision)
+    fill(series, rows, evidence, aids, revision)
     return revision
 
 
+def _reckonings(series: Series) -> list[Reckoning]:
+    """Return those of the aids, with the one whose word weighs most first."""
+    sound = series.usable & (series.live == Finding.GOOD)
+    fitted = (reckon(travel, series.time_s, series.track, sound) for travel in series.aids)
+    aids = list(filter(None, fitted))
+    return sorted(aids, key=lambda aid: (aid.kind.log_odds, aid.kind.independent), reverse=True)
+
+
+def _smooth_erratic(series: Series, rows: Rows, aids: list[Reckoning], revision: Revision) -> Flags:
+    """Return the fixes that this settles."""
+    time_s, track = series.time_s[rows], series.track[rows]
+    erratic, best = np.zeros(len(series.track), bool), aids[0].at(rows) if aids else None
+    erratic[rows] = find_erratic(time_s, track)
+    for start, stop in runs(erratic[rows]):
+        revision.apply(fit_erratic(time_s, track, slice(start, stop), best, series.floor_m), rows)
+    for aid in aids:
+        aid.blind[erratic] = True
+    return erratic
+
+
+def _undo_excursions(
+    series: Series, rows: Rows, aids: list[Reckoning], limits: Limits, revision: Revision
+) -> Rows:
+    """Return the rows that still have a position. Where an aid is used, all have had their say."""
+    kept = np.ones(len(rows), bool)
+    for aid in aids:
+        time_s, track = series.time_s[rows], revision.position[rows]
+        found = find_excursions(time_s, track, aid.at(rows), series.floor_m, limits.one_end_s)
+        for _, part, patch in found:
+            if patch:
+                revision.apply(patch, rows)
+            else:
+                revision.finding[rows[part]], kept[part] = Finding.RUN_OFF, False
+            for other in aids:
+                other.blind[rows[part]] = True
+    return rows[kept]
+
+
 def _apply(story: Story, evidence: Evidence, rows: Rows, revision: Revision) -> None:
-    """Move the fixes that are more likely wrong than not, and doubt those that may be."""
-    finding, position, variance_m2, doubt_m2, jump_m, _ = revision
+    finding, position, _, doubt_m2, jump_m, blind_s = revision
     for chance, patch in story.patches:
-        at, moved = rows[patch.rows], patch.chance > 0.5
-        finding[at[moved]] = patch.finding
-        position[at] -= patch.error * moved
-        variance_m2[at] += patch.variance_m2 * moved
-        doubt_m2[at] += (1 - chance * patch.chance * moved).clip(0) * power(patch.error)
-        doubt_m2[at] += patch.variance_m2 * ~moved
+        revision.apply(patch, rows, chance)
     for chance, patch in story.rivals:
         at = rows[patch.rows]
         apart_m2 = power(evidence.track[patch.rows] - patch.error - position[at])
         doubt_m2[at] += chance * (apart_m2 + patch.variance_m2) * (patch.chance > 0)
+    for coasted in story.coasted:
+        finding[rows[coasted]], blind_s[rows[coasted]] = Finding.RUN_OFF, np.inf
     time_s = evidence.time_s
     for jump in story.lasting:
         finding[rows[jump]] = finding[rows[jump]] or Finding.REANCHORED_BY_JUMP
@@ -105,29 +117,3 @@ def _apply(story: Story, evidence: Evidence, rows: Rows, revision: Revision) -> 
         near = slice(*np.searchsorted(time_s, time_s[jump] + _LASTING_DOUBT_S * np.array([-1, 1])))
         left = 1 - np.abs(time_s[near] - time_s[jump]) / _LASTING_DOUBT_S
         doubt_m2[rows[near]] += jump_m[rows[jump]] ** 2 * left**4
-
-
-def _fill(story: Story, evidence: Evidence, rows: Rows, series: Series, revision: Revision) -> None:
-    """Bridge the fixes that are unusable, scattered or made up."""
-    finding, position, variance_m2, doubt_m2, _, blind_s = revision
-    time_s, noise = series.time_s, evidence.own.noise
-    known, free_m2 = np.zeros(len(time_s), bool), np.zeros(len(time_s))
-    known[rows] = True
-    for coasted in story.coasted:
-        finding[rows[coasted]], known[rows[coasted]] = Finding.RUN_OFF, False
-    wanted = ~known & (~series.usable | (finding > 0))
-    if not wanted.any() or known.sum() < _FEWEST_FIXES // 2:
-        blind_s[wanted], finding[wanted] = np.inf, Finding.GOOD
-        return
-    left = evidence.steps.miss - steps_of(evidence.track - position[rows])
-    free_m2[rows] = _LEFT_JUMP * power(left) * noise.broken
-    free_m2[1:] *= known[:-1] & known[1:]
-    levels, scattered = noise.levels[:, known[rows]], finding == Finding.JUMP
-    estimate, bridge_m2 = bridge(time_s, position, known, levels, scattered, free_m2)
-    position[wanted] = estimate[wanted]
-    wanted_s, known_s = time_s[wanted], time_s[known]
-    variance_m2[wanted] = bridge_m2[wanted] + np.interp(wanted_s, known_s, variance_m2[known])
-    doubt_m2[wanted] = np.interp(wanted_s, known_s, doubt_m2[known])
-    after = np.searchsorted(known_s, wanted_s).clip(1, len(known_s) - 1)
-    nearest_s = np.minimum(wanted_s - known_s[after - 1], known_s[after] - wanted_s)
-    blind_s[wanted] = np.where(nearest_s < 0, np.inf, nearest_s)

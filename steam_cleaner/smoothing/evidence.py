@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from steam_cleaner.smoothing.arrays import Flags, Floats, Points, axes_of, power, steps_of
-from steam_cleaner.smoothing.noise import BREAK_SIGMAS, Noise, freedom_m2
+from steam_cleaner.smoothing.noise import Noise, Trace, freedom_m2, learn_noise
 from steam_cleaner.smoothing.process import ORDER, Process, Test, blocks, factorise, whiten
+from steam_cleaner.smoothing.reckoning import Reckoning
 
 _CONTEXT_S, _CONTEXT_FIXES = 2.0, 8  # of sound track that a fault is fitted between
+_CONTRADICTION_SIGMAS = 4.5
 _SHARED_NOISE = 1.3  # the receiver's own noise is in every view, so they are not independent
 
 
@@ -24,9 +26,18 @@ class Residuals(NamedTuple):
 class View:
     """A series that shows the receiver's errors, with the noise that hides them."""
 
-    def __init__(self, time_s: Floats, track: Points, noise: Noise, blind: Flags | bool) -> None:
+    def __init__(
+        self,
+        time_s: Floats,
+        track: Points,
+        noise: Noise,
+        blind: Flags | bool = False,
+        may_follow: bool = False,
+    ) -> None:
         """Steps that are `blind` say nothing, even of a fault that begins there."""
         self.time_s, self.noise, self.blind = time_s, noise, blind | np.zeros(len(track), bool)
+        self.may_follow = may_follow
+        """Whether its aid can go wrong along with the position, and so hide a drift."""
         self._free = noise.broken | blind
         self._jumps = noise.steps.miss * self._free
         self._mended = np.cumsum(steps_of(track) - self._jumps)
@@ -66,6 +77,7 @@ class Evidence:
         self.span_s = np.maximum(steps_of(own.time_s), 1e-3)
         self.period_s = float(np.median(self.span_s))
         self.steps = _combined(own.noise.steps, aided)
+        self.broken = np.any([view.noise.broken & ~view.blind for view in (own, *aided)], axis=0)
 
     def around(self, first: int, last: int) -> slice:
         """Return the rows that bear on a fault from one fix to another."""
@@ -73,10 +85,16 @@ class Evidence:
         return slice(max(first - reach, 0), min(last + reach + 1, len(self.time_s)))
 
 
-def contradicts(aided: Test, own: Test) -> Flags:
-    """Where an aid sees a jump that the track rules out, or misses one that it plainly has."""
-    spread_m2 = aided.variance_m2 + own.variance_m2
-    return power(aided.miss - own.miss) > (BREAK_SIGMAS + 1) ** 2 * spread_m2
+def aided_view(trace: Trace, own: Noise, aid: Reckoning, floor_m: float, grid_m: float) -> View:
+    """The track less an aid's reckoning shows the same faults, and little of the flight."""
+    apart = np.cumsum(steps_of(trace.track - aid.position) * ~aid.blind)
+    noise = learn_noise(Trace(trace.time_s, apart, own.broken), floor_m, grid_m, blind=aid.blind)
+    # A jump that the track itself rules out is the aid's own. One that only the track shows is a
+    # manoeuvre, unless the aid comes from the same receiver.
+    spread_m2 = noise.steps.variance_m2 + own.steps.variance_m2
+    wrong = power(noise.steps.miss - own.steps.miss) > _CONTRADICTION_SIGMAS**2 * spread_m2
+    wrong &= noise.broken | (not aid.kind.independent)
+    return View(trace.time_s, apart, noise, aid.blind | wrong, not aid.kind.independent)
 
 
 def _combined(own: Test, aided: Sequence[View]) -> Test:

@@ -23,7 +23,9 @@ _STEADY, _SLIDING, _DRIFT, _FADE, _LASTING = map(log, (0.4, 0.04, 0.25, 0.04, 0.
 _BAD_START = log(0.05)  # the share of logs
 _FURTHER_JUMPS_HZ = 0.15  # inside an offset
 _USUAL_S = 4.0  # the length of an offset
-_SLIDING_SHARE = 0.3  # of the largest jump's square, by which a sliding offset fails to close
+_SLIDING_SHARE = (
+    0.3  # of its largest jump's square but the last, by which a sliding offset fails to close
+)
 _CLOSING_TAIL = 3.0
 _MOST_JUMPS, _NEAR_S = 8, 30.0  # in one offset
 _FAR_JUMPS = 20  # that are tried as the end of a longer one
@@ -115,7 +117,7 @@ def _near_offsets(jumps: Jumps, longest_s: float) -> Iterator[Hypothesis]:
     axes = axes_of(jumps.size)
     for last in range(len(at)):
         edges, log_odds = [at[last]], closing[last]
-        total, total_m2, largest_m = size[last], variance_m2[last], abs(size[last])
+        total, total_m2, largest_m = size[last], variance_m2[last], 0.0
         for first in range(last - 1, max(last - _MOST_JUMPS, -1), -1):
             if (length_s := time_s[last] - time_s[first]) > longest_s:
                 break

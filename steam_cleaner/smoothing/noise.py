@@ -29,8 +29,7 @@ from steam_cleaner.smoothing.process import (
     differences,
 )
 
-BREAK_SIGMAS = 3.5
-
+_BREAK_SIGMAS = 3.5
 _TURNS, _WARM_TURNS = 7, 4  # from a guess, and from an earlier fit
 _SETTLING_TURNS = 2  # until then the levels are too crude to find new breaks by
 _SETTLING_SIGMAS = 2.0
@@ -73,17 +72,27 @@ class Noise(NamedTuple):
         return self.steps.miss * self.broken
 
 
-def learn_noise(trace: Trace, floor_m: float, grid_m: float, levels: Floats | None = None) -> Noise:
+def learn_noise(
+    trace: Trace,
+    floor_m: float,
+    grid_m: float,
+    levels: Floats | None = None,
+    blind: Flags | None = None,
+) -> Noise:
     """Fit a track. Faults are larger than `floor_m`, and coordinates are rounded to `grid_m`.
 
     Given the `levels` of an earlier fit, its breaks are the suspected steps, and none are guessed.
+    Steps that are `blind` stay free.
     """
     count = len(trace.time_s)
+    blind = np.zeros(count, bool) if blind is None else blind
     steps, fixes = (Test(np.empty_like(trace.track), np.empty(count)) for _ in range(2))
     noise = Noise(np.empty((4, count)), np.empty(count, bool), steps, fixes, np.empty(count))
     for block, padded, within in blocks(count):
         part = Trace._make(column[padded] for column in trace)
-        fit = _fit(part, floor_m, grid_m, None if levels is None else levels[:, padded])
+        fit = _fit(
+            part, floor_m, grid_m, None if levels is None else levels[:, padded], blind[padded]
+        )
         for whole, piece in zip(_columns(noise), _columns(fit), strict=True):
             whole[..., block] = piece[..., within]
     return noise
@@ -109,11 +118,11 @@ def _columns(noise: Noise) -> tuple[Points, ...]:
     return noise.levels, noise.broken, *noise.steps, *noise.fixes, noise.kinks
 
 
-def _fit(trace: Trace, floor_m: float, grid_m: float, levels: Floats | None) -> Noise:
+def _fit(trace: Trace, floor_m: float, grid_m: float, levels: Floats | None, blind: Flags) -> Noise:
     time_s, track, suspected = trace
     process = Process(time_s)
     span_s, steps = process.span_s, steps_of(track)
-    broken = suspected | (levels is None and sharp_steps(time_s, track, floor_m))
+    broken = blind | suspected | (levels is None and sharp_steps(time_s, track, floor_m))
     broken[0] = False
     jumps, free_m2 = _guess_jumps(process, steps, broken), broken * _FREEDOM * (0.1 + span_s**2)
     turns, settling = (_TURNS, _SETTLING_TURNS) if levels is None else (_WARM_TURNS, 0)
@@ -133,7 +142,8 @@ def _fit(trace: Trace, floor_m: float, grid_m: float, levels: Floats | None) -> 
         if turn < settling:
             broken &= ratio > _SETTLING_SIGMAS**2
         else:  # a break that is not yet free also makes its neighbours look broken
-            broken = (ratio > BREAK_SIGMAS**2) & (broken | is_peak(ratio * ~broken, 2))
+            broken = (ratio > _BREAK_SIGMAS**2) & (broken | is_peak(ratio * ~broken, 2))
+        broken |= blind
         broken[0] = False
         jumps, free_m2 = miss * broken, broken * freedom_m2(variance_m2, span_s)
     levels = np.maximum(levels, least_levels)

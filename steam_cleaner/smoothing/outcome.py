@@ -8,12 +8,13 @@ from steam_cleaner.core.covariance import repair_sigma_m, usable
 from steam_cleaner.core.decision import Estimate
 from steam_cleaner.core.verdict import Finding
 from steam_cleaner.smoothing.arrays import Flags, Floats, Points, power, runs, steps_of
-from steam_cleaner.smoothing.channel import Findings, Revision, Series
+from steam_cleaner.smoothing.revision import Findings, Revision, Series
 
 FLAGGED = np.array([finding.flagged for finding in sorted(Finding)])
 """Whether each finding keeps the receiver's position from the output."""
 
 _LEAST_DOUBT = 0.5  # of the smallest fault: a lesser doubt leaves a good fix exactly as it was
+_POOR_REACH = 5.0  # a bridge goes this much further if the fixes on it are wrong, and not absent
 _RESENT_CHANCE = 0.2
 _EXPLAINED_SHARE = 0.5  # of the fixes that an aid disputed, for its warning to be spent
 
@@ -65,15 +66,21 @@ def merge(series: Series, revision: Revision, live: Outcome, rules: Rules) -> Ou
     finding[(finding == Finding.GOOD) & (doubt_m > series.floor_m)] = Finding.DEGRADED
 
     unexplained = _unexplained(live.finding, flagged) | rules.warned
-    degraded = unexplained & ~FLAGGED[live.finding]
-    accuracy_m[degraded] = np.fmax(accuracy_m, live.accuracy_m)[degraded]
-    finding[degraded & ~flagged & (live.finding == Finding.DEGRADED)] = Finding.DEGRADED
+    open_ended = _open_ended(live.finding)
+    apart_m = np.nan_to_num(np.abs(live.position - revision.position)) * FLAGGED[live.finding]
+    warning_m = np.hypot(live.accuracy_m, apart_m * ~flagged)
+    accuracy_m[unexplained] = np.fmax(accuracy_m, warning_m)[unexplained]
+    finding[unexplained & ~flagged & (accuracy_m > 0)] = Finding.DEGRADED
     as_live = ~series.usable & ((revision.blind_s > rules.blind_s) | ~flagged)
+    as_live |= series.usable & (revision.blind_s > _POOR_REACH * rules.blind_s)
     as_live |= rules.ruled == Finding.TOO_POOR
-    disputed = unexplained | _too_fast(series, revision, live.finding, rules.speed_mps)
+    disputed = (unexplained & open_ended) | _too_fast(
+        series, revision, live.finding, rules.speed_mps
+    )
     as_live |= disputed & FLAGGED[live.finding] & ~flagged
     ours: tuple[Points, ...] = finding, revision.position, sigma_m, accuracy_m, revision.jump_m
-    return Outcome._make(np.where(as_live, a, b) for a, b in zip(live, ours, strict=True))
+    theirs: tuple[Points, ...] = live
+    return Outcome._make(np.where(as_live, a, b) for a, b in zip(theirs, ours, strict=True))
 
 
 def _unexplained(live: Findings, flagged: Flags) -> Flags:
@@ -82,6 +89,11 @@ def _unexplained(live: Findings, flagged: Flags) -> Flags:
     for start, stop in runs(marked | FLAGGED[live]):
         marked[start:stop] &= flagged[start:stop].mean() < _EXPLAINED_SHARE
     return marked
+
+
+def _open_ended(live: Findings) -> Flags:
+    """Mark a last episode that the leg cuts short. Hindsight knows no more of it than live did."""
+    return np.logical_and.accumulate(FLAGGED[live][::-1])[::-1]
 
 
 def _too_fast(series: Series, revision: Revision, live: Findings, limit_mps: float) -> Flags:

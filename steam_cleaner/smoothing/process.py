@@ -10,10 +10,9 @@ Arrays have one entry per fix. An entry for a step describes the step into that 
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpbtrf, dpbtrs, dtbtrs
 
 from steam_cleaner.smoothing.arrays import Floats, Points, axes_of
 
@@ -82,7 +81,7 @@ class Solution:
     def __init__(self, process: Process, factor: Floats, track: Points) -> None:
         self._process, count = process, len(track)
         bends = _as_columns(differences(process.time_s, track))
-        weights = _from_columns(dpbtrs(factor, bends, lower=1)[0], track)
+        weights = _from_columns(_lapack().dpbtrs(factor, bends, lower=1)[0], track)
         weights = np.concatenate([np.zeros(ORDER), weights, np.zeros(ORDER)])
         self._weights = np.array([weights[slot : slot + count] for slot in range(_SLOTS)])
         inverse = np.zeros((_SLOTS, count + ORDER))
@@ -130,7 +129,7 @@ def differences(time_s: Floats, values: Points) -> Points:
 
 def factorise(bands: Floats) -> Floats:
     for ridge in _RIDGES:
-        factor, failed = dpbtrf(bands * [[1 + ridge], [1], [1], [1]], lower=1)
+        factor, failed = _lapack().dpbtrf(bands * [[1 + ridge], [1], [1], [1]], lower=1)
         if not failed:
             break
     return np.asarray(factor)
@@ -138,7 +137,14 @@ def factorise(bands: Floats) -> Floats:
 
 def whiten(factor: Floats, time_s: Floats, tracks: Floats) -> Floats:
     """Turn each row of `tracks` into residuals that are independent, of variance 1, if sound."""
-    return np.asarray(dtbtrs(factor, differences(time_s, tracks).T, uplo="L")[0].T)
+    return np.asarray(_lapack().dtbtrs(factor, differences(time_s, tracks).T, uplo="L")[0].T)
+
+
+def _lapack() -> Any:
+    """Import SciPy on first use. That takes longer than a short log with no faults does."""
+    from scipy.linalg import lapack
+
+    return lapack
 
 
 def _products(loads: Floats) -> Floats:
@@ -170,5 +176,5 @@ def _inverse_bands(factor: Floats) -> Floats:
     known = np.zeros((count, _SLOTS))
     known[:, 0] = factor[0] ** -2
     lower = system.reshape(count * _SLOTS, -1).T
-    inverse = dtbtrs(lower, known.reshape(-1, 1), uplo="L", trans="T", diag="U")[0]
+    inverse = _lapack().dtbtrs(lower, known.reshape(-1, 1), uplo="L", trans="T", diag="U")[0]
     return np.asarray(inverse.reshape(count, _SLOTS).T)

@@ -14,7 +14,9 @@ from steam_cleaner.smoothing.arrays import Floats, Points, Rows, axes_of, power
 from steam_cleaner.smoothing.evidence import Evidence, Residuals
 from steam_cleaner.smoothing.patch import Patch
 
-_USUAL_S, _LOG_SPREAD = 5.0, 0.6  # the length of a ramp is log-normal
+# The length of a ramp is a mixture of log-normals: each one's share, median seconds and spread.
+_LENGTHS = np.array([[0.93, 5.0, 0.6], [0.07, 30.0, 0.8]])
+_ANY_S, _SLOWEST_MPS = 15.0, 1.0  # a longer ramp than the first needs a jump that is large for it
 _NEAR_S, _FINEST_S = 10.0, 0.2  # ends this near are tried at this spacing
 _FAR_ENDS, _KINKS = 12, 4  # and so many of those beyond, and of the sharpest kinks
 _NEGLIGIBLE = 1e-4
@@ -30,6 +32,7 @@ _SHAPES = np.array(
     ]
 )
 _SHAPE_LOG_PRIORS = np.log([0.6, 0.15, 0.25])
+_MOST_BOW = 3.0  # of the jump: a ramp that bows more would swing wider than the jump itself
 _FOLLOWING = np.array([0.0, 0.5, 1.0])  # how much of a drift an aid may have gone along with
 _FOLLOWING_LOG_PRIORS = np.log([0.6, 0.15, 0.25])
 
@@ -44,12 +47,14 @@ def fit_ramp(evidence: Evidence, at: int, limit: int, longest_s: float) -> Ramp 
     """Fit the jump into fix `at`. The sound fix at the other end is no further off than `limit`."""
     time_s, way = evidence.time_s, 1 if limit >= at else -1
     peak = at if way > 0 else at - 1
+    longest_s = min(longest_s, _ANY_S + abs(evidence.steps.miss[at]) / _SLOWEST_MPS)
     ends = _ends(evidence, peak, limit, longest_s)
     if len(ends) < 2:
         return None
     length_s = np.abs(time_s[ends] - time_s[peak])
-    log_prior = np.log(np.gradient(length_s) / length_s / _LOG_SPREAD / sqrt(tau))
-    log_prior -= (np.log(length_s / _USUAL_S) / _LOG_SPREAD) ** 2 / 2
+    share, usual_s, spread = _LENGTHS.T[..., None]
+    density = share / spread * np.exp(-((np.log(length_s / usual_s) / spread) ** 2) / 2)
+    log_prior = np.log(density.sum(axis=0) * np.gradient(length_s) / length_s / sqrt(tau))
 
     rows = evidence.around(min(peak, ends[-1]), max(peak, ends[-1]))
     age_s = (time_s[rows] - time_s[peak]) * way
@@ -58,11 +63,12 @@ def fit_ramp(evidence: Evidence, at: int, limit: int, longest_s: float) -> Ramp 
     parts = np.stack([line, bow, bow * (2 * line - 1)], axis=1)
     columns = np.vstack([age_s >= 0, parts.reshape(-1, len(age_s))])
     views = [view.residuals(rows, [at], columns) for view in (evidence.own, *evidence.aided)]
+    may_follow = [view.may_follow for view in (evidence.own, *evidence.aided)]
     axes, steps = axes_of(evidence.track), evidence.steps
     size_m = sqrt(power(steps.miss[at]) / axes + steps.variance_m2[at])
     shapes = size_m * _SHAPES[:, None, None]
 
-    gram, pull = _normal_equations(views)
+    gram, pull = _normal_equations(views, may_follow)
     gram = shapes.swapaxes(-1, -2) @ gram @ shapes + np.eye(3)
     pull = shapes.swapaxes(-1, -2) @ pull
     covariance = np.linalg.inv(gram)
@@ -71,7 +77,10 @@ def fit_ramp(evidence: Evidence, at: int, limit: int, longest_s: float) -> Ramp 
         (mean * pull.conj()).real.sum(axis=(-1, -2)) - axes * np.log(np.linalg.det(gram))
     ) / 2
     log_odds += log_prior + _SHAPE_LOG_PRIORS[:, None, None] - _lasting(views, _LOOSE * size_m)
-    log_odds += _FOLLOWING_LOG_PRIORS[:, None] if evidence.aided else 0
+    log_odds += _FOLLOWING_LOG_PRIORS[:, None] if any(may_follow) else 0
+
+    bows_m = np.abs(shapes @ mean)[..., 1:, 0].max(axis=-1)
+    log_odds[bows_m > _MOST_BOW * size_m] = -1e9
 
     weight = np.exp(log_odds - log_odds.max())
     total = float(log_odds.max()) + log(weight.sum())
@@ -104,14 +113,14 @@ def _ends(evidence: Evidence, peak: int, limit: int, longest_s: float) -> Rows:
     return np.asarray(ends[np.abs(evidence.time_s[ends] - evidence.time_s[peak]) <= longest_s])
 
 
-def _normal_equations(views: list[Residuals]) -> tuple[Floats, Points]:
+def _normal_equations(views: list[Residuals], may_follow: list[bool]) -> tuple[Floats, Points]:
     """Return them for the three parts, by how far the aids followed, and by end."""
     grams, pulls = [], []
-    for following in _FOLLOWING if len(views) > 1 else _FOLLOWING[:1]:
+    for following in _FOLLOWING if any(may_follow) else _FOLLOWING[:1]:
         gram = pull = np.zeros(())
-        for number, (track, shapes) in enumerate(views):
+        for (track, shapes), follows in zip(views, may_follow, strict=True):
             parts = shapes[1:].reshape(-1, 3, len(track))
-            if number and following:  # an aid that drifted too shows the jump and no more
+            if follows and following:  # an aid that drifted too shows the jump and no more
                 parts = (1 - following) * parts
                 parts[:, 0] += following * shapes[0]
             gram, pull = gram + parts @ parts.swapaxes(1, 2), pull + parts @ track[:, None]

@@ -6,7 +6,7 @@ from math import hypot, isnan, nan
 
 import numpy as np
 
-from steam_cleaner.core.covariance import usable
+from steam_cleaner.core.covariance import widened
 from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.geodesy import Frame, to_metres
 from steam_cleaner.core.intake.validity import stated_sigma_m
@@ -15,16 +15,20 @@ from steam_cleaner.core.parameters import Parameters
 from steam_cleaner.core.repair import Assessment, Correction, resolve
 from steam_cleaner.core.verdict import ALL_GOOD, DEFECTS, Finding, Verdict
 from steam_cleaner.smoothing.arrays import Flags
-from steam_cleaner.smoothing.channel import Findings, Series, revise
+from steam_cleaner.smoothing.channel import revise
 from steam_cleaner.smoothing.hypotheses import Limits
-from steam_cleaner.smoothing.outcome import Outcome, Rules, merge
+from steam_cleaner.smoothing.outcome import FLAGGED, Outcome, Rules, merge
+from steam_cleaner.smoothing.reckoning import Travel
+from steam_cleaner.smoothing.revision import Findings, Series
 from steam_cleaner.smoothing.stale import find_frozen, quantisation_m
 from steam_cleaner.smoothing.survey import Leg
 
-ONE_END, BOTH_ENDS = 4.0, 60.0
+ONE_END, BOTH_ENDS = 12.0, 60.0
 """The longest fault over `max_repair_duration`, by how many of its ends are jumps."""
 
 _GRID_STEPS = 2.5  # the smallest fault, on a coarse grid
+_EAST_EVERY = 16  # fixes
+_WARNINGS = (Finding.DEGRADED, Finding.RUN_OFF)  # an aid's, which speak for the altitude too
 _FINDINGS = sorted(Finding)
 
 
@@ -42,8 +46,17 @@ def revise_results(results: list[Result], leg: Leg, parameters: Parameters) -> N
     ruled = live_level.finding * np.isin(live_level.finding, (*DEFECTS, Finding.TORN))
     frozen = find_frozen(leg, track, live_level.finding == Finding.FROZEN, grid_m)
     ruled[frozen] = Finding.FROZEN
+    aids = [_on_our_axes(aid, leg, frame, frozen) for aid in leg.aids]
     floor_m = max(SMALLEST_JUMP_M, _GRID_STEPS * grid_m)
-    series = Series(leg.time_s, track, ruled == 0, live_level.finding, floor_m, grid_m)
+    series = Series(
+        leg.time_s,
+        track,
+        ruled == 0,
+        live_level.finding,
+        floor_m,
+        grid_m,
+        [aid for aid in aids if not aid.kind.is_vertical],
+    )
     level = _outcome(series, live_level, ruled, leg, parameters)
 
     absent, altitude = np.isnan(leg.altitude), np.nan_to_num(leg.altitude)
@@ -52,13 +65,38 @@ def revise_results(results: list[Result], leg: Leg, parameters: Parameters) -> N
     ruled[~leg.valid] = Finding.INVALID
     grid_m = min(quantisation_m([altitude[~absent]]), SMALLEST_ALTITUDE_JUMP_M)
     there, floor_m = ~(absent | frozen), SMALLEST_ALTITUDE_JUMP_M
-    series = Series(leg.time_s, altitude, there, live_height.finding, floor_m, grid_m)
+    series = Series(
+        leg.time_s,
+        altitude,
+        there,
+        live_height.finding,
+        floor_m,
+        grid_m,
+        [aid for aid in aids if aid.kind.is_vertical],
+    )
     height = _outcome(series, live_height, ruled, leg, parameters)
+
+    # GNSS seldom runs off sideways alone, so an altitude that was not checked shares the doubt.
+    unchecked = (level.finding == Finding.RUN_OFF) & ~FLAGGED[height.finding] & ~absent
+    moved_m = np.abs(level.position - track) * (unchecked & bool(aids))
+    height.accuracy_m[:] = np.fmax(height.accuracy_m, np.where(moved_m > floor_m, moved_m, nan))
 
     for outcome in level, height:
         noted |= (outcome.finding > 0) | (outcome.accuracy_m > 0)
     for row, assessment in _assessments(leg, frame, noted, level, height):
         results[row] = resolve(assessment, parameters.bridge_dropouts)
+
+
+def _on_our_axes(aid: Travel, leg: Leg, frame: Frame, frozen: Flags) -> Travel:
+    if aid.kind.independent:
+        return aid
+    steps = aid.steps
+    if not aid.kind.is_vertical:  # it is given by the local east, which turns as meridians converge
+        rows = np.flatnonzero(leg.valid)[::_EAST_EVERY]
+        east = [frame.east_at(*leg.fixes[row][1:3]) for row in rows.tolist()]
+        steps = steps * np.interp(np.arange(len(steps)), rows, east)
+    # A receiver that has frozen freezes its velocity too.
+    return aid._replace(steps=steps, blind=aid.blind | frozen | np.roll(frozen, 1))
 
 
 def _outcome(
@@ -101,6 +139,8 @@ def _live_outcomes(results: list[Result], leg: Leg, frame: Frame) -> tuple[Flags
             level.accuracy_m[at] = out.eph
         if out.epv != fix.epv:
             height.accuracy_m[at] = out.epv
+            if result.verdict.horizontal in _WARNINGS and not result.verdict.vertical:
+                height.finding[at] = Finding.DEGRADED
         if result.verdict.reanchored and not result.verdict.flagged:
             level.jump_m[at] = result.moved
         if result.action == "repaired":
@@ -113,16 +153,12 @@ def _assessments(
     leg: Leg, frame: Frame, changed: Flags, level: Outcome, height: Outcome
 ) -> Iterator[tuple[int, Assessment]]:
     """Yield the place and the assessment of each changed fix, and of each time that it was sent."""
-    # Only the horizontal finding has room for `DEGRADED`, so that speaks for the whole fix.
-    doubted = height.finding == Finding.DEGRADED
-    height.finding[doubted] = Finding.GOOD
-    level.finding[doubted & (level.finding == Finding.GOOD)] = Finding.DEGRADED
     places = np.flatnonzero(changed)
     columns = (column[places].tolist() for column in (leg.rows, *level, *height))
     for at, row, across, position, sigma_m, eph, level_m, up, alt, sigma_alt_m, epv, rise_m in zip(
         places.tolist(), *columns, strict=True
     ):
-        fix, verdict = leg.fixes[at], Verdict(_FINDINGS[across], _FINDINGS[up])
+        fix, verdict = leg.fixes[at], Verdict.of(_FINDINGS[across], _FINDINGS[up])
         correction, jump_m = None, hypot(level_m, rise_m)
         if verdict.horizontal.flagged and not has_nan(position):
             lat, lon = _with_fresh_half(*frame.unproject(position), verdict, leg.fixes, at)
@@ -133,7 +169,7 @@ def _assessments(
             if verdict.flagged:
                 yield place, Assessment(sent, verdict, 1.0, correction)
                 continue
-            yield place, Assessment(_widened(sent, eph, epv), verdict, 0.0, None, jump_m)
+            yield place, Assessment(widened(sent, eph, epv), verdict, 0.0, None, jump_m)
             if verdict.reanchored:  # a jump is reported once
                 verdict, jump_m = ALL_GOOD, 0.0
 
@@ -146,10 +182,3 @@ def _with_fresh_half(
         return lat, lon
     fix, last = fixes[at], fixes[at - 1]
     return (fix.lat if fix.lon == last.lon else lat), (fix.lon if fix.lat == last.lat else lon)
-
-
-def _widened(fix: Fix, eph: float, epv: float) -> Fix:
-    if isnan(eph) and isnan(epv):
-        return fix
-    eph, epv = fix.eph if isnan(eph) else eph, fix.epv if isnan(epv) else epv
-    return fix._replace(eph=usable(eph), epv=usable(epv))

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from steam_cleaner.core.intake.coordinates import COARSEST_STEP_M
+from steam_cleaner.core.intake.coordinates import COARSEST_STEP_M, OWN_ROUNDING_M
 from steam_cleaner.core.motion.history import SMALLEST_JUMP_M
 from steam_cleaner.smoothing.arrays import Flags, Floats, Points, runs
 from steam_cleaner.smoothing.survey import Leg
 
-_OWN_ROUNDING_M = 3.3e-4
 _GRID_SHARE = 0.03  # of steps that repeat exactly, and that change by one step of the grid
 _CLEARLY = 3.0
 _UNDER_WAY = 0.2  # of the catch-up, that the speed before the freeze must account for
@@ -18,7 +17,7 @@ def quantisation_m(coordinates_m: list[Floats]) -> float:
     grid_m = 0.0
     for values in coordinates_m:
         changes = np.abs(np.diff(values, 2))
-        real = changes[changes > _OWN_ROUNDING_M]
+        real = changes[changes > OWN_ROUNDING_M]
         if 5 < len(real) < (1 - _GRID_SHARE) * len(changes):
             grid_m = max(grid_m, float(np.quantile(real, _GRID_SHARE)))
     return min(grid_m, COARSEST_STEP_M)

@@ -2,20 +2,28 @@
 
 from array import array
 from collections.abc import Iterable, Iterator
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from steam_cleaner.core.aids.feeds import STALE_S
+from steam_cleaner.core.aids.kinds import Kind
 from steam_cleaner.core.aids.samples import Aid
+from steam_cleaner.core.aids.witness import Witness
 from steam_cleaner.core.cleaner import Cleaner
 from steam_cleaner.core.fix import Fix, Result
 from steam_cleaner.core.intake.measurement import Measurement
 from steam_cleaner.core.receiver import Receiver
-from steam_cleaner.smoothing.arrays import Flags, Floats, Points, Rows
+from steam_cleaner.smoothing.arrays import Flags, Floats, Rows, steps_of
+from steam_cleaner.smoothing.reckoning import Travel
 
 LONGEST_SILENCE_S = 60.0
 """After this long with no valid fix, the track before says nothing of the track after."""
 
+_UNHEARD = (0.0, 0.0, 0.0, 0.0, inf, 0.0, 0.0)
+_LATE_S = 0.3
+_FAULTY_SHARE = 0.5  # an aid that was distrusted for less of the time was more likely wronged
 _HABIT = 0.2  # of the measurements
 _EVEN = 0.005  # of an interval
 _LEAP = 3.0  # a stamp that is wrong by this factor has leapt
@@ -34,6 +42,7 @@ class Leg(NamedTuple):
     altitude: Floats
     repeats: Flags
     valid: Flags
+    aids: list[Travel]
 
     @property
     def resent(self) -> bool:
@@ -50,17 +59,56 @@ class _Notes:
         self.fixes: list[Fix] = []
         self.numbers = array("d")
         self.repeated: dict[int, list[tuple[int, Fix]]] = {}
+        self._heard: dict[Kind, array[float]] = {}
+
+    def listen(self, witnesses: Iterable[Witness]) -> None:
+        """Note what each aid says of the step to the latest fix."""
+        for witness in witnesses:
+            feed = witness.feed
+            if feed.heard:
+                travel, rate = feed.travel, feed.rate
+                silent_s = inf if witness.stuck else feed.silent_s
+                if (numbers := self._heard.get(witness.kind)) is None:
+                    numbers = self._heard[witness.kind] = array(
+                        "d", _UNHEARD * (len(self.fixes) - 1)
+                    )
+                numbers.extend(
+                    (
+                        travel.real,
+                        travel.imag,
+                        rate.real,
+                        rate.imag,
+                        silent_s,
+                        feed.slack_m,
+                        bool(witness.trust.fault),
+                    )
+                )
 
     def legs(self) -> Iterator[Leg]:
-        rows, time_s, altitude, repeats, valid = np.array(self.numbers).reshape(-1, 5).T
-        time_s = _timeline(time_s, np.array([fix.time for fix in self.fixes], float))
-        columns: tuple[Points, ...] = time_s, altitude, repeats > 0, valid > 0
+        rows, live_s, altitude, repeats, valid = np.array(self.numbers).reshape(-1, 5).T
+        time_s = _timeline(live_s, np.array([fix.time for fix in self.fixes], float))
+        aids = [_travel(*heard, steps_of(time_s - live_s)) for heard in self._heard.items()]
         seen = np.flatnonzero(valid)
         cuts = seen[1:][np.diff(time_s[seen]) > LONGEST_SILENCE_S].tolist()
         for part in map(slice, [0, *cuts], [*cuts, len(rows)]):
             if valid[part].any():
-                parts = (column[part] for column in columns)
-                yield Leg(self.fixes[part], rows[part].astype(np.intp), self.repeated, *parts)
+                yield Leg(
+                    *(self.fixes[part], rows[part].astype(np.intp), self.repeated),
+                    *(time_s[part], altitude[part], repeats[part] > 0, valid[part] > 0),
+                    [Travel(kind, a[part], b[part], c[part]) for kind, a, b, c in aids],
+                )
+
+
+def _travel(kind: Kind, numbers: "array[float]", longer_s: Floats) -> Travel:
+    """`longer_s` is by how much each step took longer than the feed was told."""
+    x, y, x_mps, y_mps, silent_s, slack_m, faulty = np.array(numbers).reshape(-1, len(_UNHEARD)).T
+    steps = x + x_mps * longer_s
+    if not kind.is_vertical:
+        steps = steps + 1j * (y + y_mps * longer_s)
+    stale = silent_s > STALE_S
+    blind = stale | np.append(True, stale[:-1]) | (slack_m > kind.stray_m)
+    blind |= faulty[~stale].sum() > _FAULTY_SHARE * (~stale).sum()
+    return Travel(kind, steps, blind, silent_s > _LATE_S)
 
 
 def _timeline(time_s: Floats, stamps: Floats) -> Floats:
@@ -86,9 +134,11 @@ def survey(
     results: list[Result] = []
     current: dict[Receiver, _Notes] = {}
     finished: list[_Notes] = []
+    aided = False
     for item in inputs:
         if not isinstance(item, Fix):
             cleaner.aid(item)
+            aided = True
             continue
         row = len(results)
         fixes.append(item)
@@ -107,4 +157,6 @@ def survey(
                 notes.numbers.extend(
                     (row, seen.time_s, seen.altitude, seen.repeats, not seen.defect)
                 )
+                if aided:
+                    notes.listen(receiver.aids._witnesses)
     return fixes, results, [leg for notes in finished for leg in notes.legs()]

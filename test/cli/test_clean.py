@@ -15,6 +15,7 @@ import pytest
 from steam_cleaner import Cleaner
 from steam_cleaner.cli.main import main
 from steam_cleaner.logs import ReadOptions, read_log
+from steam_cleaner.smoothing import run_with_hindsight
 
 SPIKE, DROPOUT = 60, 80
 COMMAND = [sys.executable, "-m", "steam_cleaner.cli.main", "clean"]
@@ -48,11 +49,12 @@ def log(tmp_path, monkeypatch):
     return write_log("flight.csv")
 
 
-def test_writes_beside_the_input_what_the_python_api_gives(log, capsys):
-    assert main(["clean", "flight.csv"]) == 0
+@pytest.mark.parametrize(("options", "run"), [([], run_with_hindsight), (["--live"], Cleaner.run)])
+def test_writes_beside_the_input_what_the_python_api_gives(log, capsys, options, run):
+    assert main(["clean", "flight.csv", *options]) == 0
     rows = rows_of("flight_clean.csv")
     assert list(rows[0]) == COLUMNS.split()
-    for row, result in zip(rows, map(Cleaner().update, read_log(log).fixes), strict=True):
+    for row, result in zip(rows, run(Cleaner(), read_log(log).fixes), strict=True):
         assert (row["action"], float(row["sigma"])) == (result.action, result.sigma)
         assert (row["lat"] or "nan") == repr(result.fix.lat)
     assert float(rows[SPIKE]["lat"]) == pytest.approx(47 + SPIKE * 2e-5, abs=1e-5)
@@ -86,8 +88,12 @@ def test_a_note_on_stamps_gives_the_count_and_the_first_time(log, capsys):
 def test_aids_reach_the_cleaner_and_are_named(capsys, monkeypatch, options, kinds):
     rows = [f"{i},47,8,0.1,0,5" for i in range(5)]
     Path("aided.csv").write_text("\n".join(["time,lat,lon,vel_east,vel_north,baro_alt", *rows]))
-    heard, run = [], Cleaner.run
-    monkeypatch.setattr(Cleaner, "run", lambda self, items: heard.extend(items) or run(self, heard))
+    heard = []
+    for name in "aid", "update":
+        take = getattr(Cleaner, name)
+        monkeypatch.setattr(
+            Cleaner, name, lambda me, it, take=take: heard.append(it) or take(me, it)
+        )
     assert main(["clean", "aided.csv", *options]) == 0
     assert (len(heard), len(set(map(type, heard)))) == (5 * kinds, kinds)
     line = "Aids used: velocity from vel_east, vel_north; barometer from baro_alt."
