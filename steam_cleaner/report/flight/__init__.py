@@ -34,6 +34,7 @@ def write_report(
     log: Log | None = None,
     aids: dict[str, AidTrace] | None = None,
     unmonitored: Sequence[Result] | None = None,
+    hindsight: bool = False,
     map_tiles: str = "",
     index: str = "",
 ) -> Health:
@@ -42,7 +43,8 @@ def write_report(
     `truth` holds the true latitude, longitude and altitude of each fix. `log` adds the receiver's
     state and the barometer, and `aids` is what `health.watch_aids` noted.
     Results with `monitor_only` hold no repairs, so those come from `unmonitored`, the same run
-    without it: by default, that of a default `Cleaner`. `index` is the address of an index page.
+    without it: by default, that of a default `Cleaner`. `hindsight` says how the results were
+    made, and `index` is the address of an index page.
     """
     tiles = MapTiles.of(map_tiles)
     log = replace(log or Log([]), fixes=list(fixes), truth=truth)
@@ -58,7 +60,7 @@ def write_report(
     columns = columns_of(flight, health.events)
 
     page = Page(title, [f"flight/{name}" for name in _ASSETS], tiles.origin)
-    page.add(*text.opening(health, monitor_only, index), plots.key(flight, columns, monitor_only))
+    page.add(*text.opening(health, monitor_only, index), plots.key(flight, columns, hindsight))
     page.add(text.hint())
     left = text.controls(health, columns), plots.track(columns, tiles), text.events(health)
     right = plots.panels(flight, health.events, columns)

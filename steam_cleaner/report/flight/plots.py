@@ -80,12 +80,12 @@ _MARGIN = {"l": 70, "r": 14, "t": 6, "b": 22, "autoexpand": False}
 """The same in every panel, so that their times line up."""
 
 
-def key(flight: Flight, drawn: Drawn, monitor_only: bool) -> Html:
+def key(flight: Flight, drawn: Drawn, hindsight: bool) -> Html:
     """What each colour and shape on this page stands for."""
-    would = "would have passed" if monitor_only else "passed"
+    how = "with hindsight of the whole log" if hindsight else "live, as in flight"
     entries = [
         ("━", GREY, "raw", "As the receiver gave it."),
-        ("━", BLUE, "clean", f"As the cleaner {would} it on."),
+        ("━", BLUE, "clean", f"As the cleaner gives it {how}."),
     ]
     if "true_east" in drawn.values:
         entries.append(("━", OLIVE, "truth", "The log's reference."))
