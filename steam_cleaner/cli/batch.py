@@ -137,6 +137,7 @@ def _diagnose(
         log=log,
         aids=aids,
         unmonitored=unmonitored,
+        hindsight=settings.hindsight,
         map_tiles=settings.map_tiles,
         index=pages("index").link_to(settings.index, job.report) if settings.index else "",
     )

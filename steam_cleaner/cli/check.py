@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 
 from steam_cleaner.cli import options, reports
 from steam_cleaner.cli.destinations import Guard, Job, plan
-from steam_cleaner.core.errors import InputError
 from steam_cleaner.logs import find_logs
 
 if TYPE_CHECKING:
@@ -42,9 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-f", "--overwrite", "--force", action="store_true", help="Replace pages that exist."
     )
-    parser.add_argument(
-        "-j", "--jobs", type=int, metavar="N", help="Logs to check at once. Default: one per core."
-    )
+    options.add_jobs_option(parser)
     options.add_parameter_options(parser)
     options.add_read_options(parser)
 
@@ -53,13 +50,12 @@ def run(args: argparse.Namespace) -> int:
     from steam_cleaner.cli.batch import Settings
     from steam_cleaner.cli.workers import clean_all
 
-    if args.jobs is not None and args.jobs < 1:
-        raise InputError(f"--jobs must be 1 or more, not {args.jobs}")
+    workers = options.jobs_from(args)
     jobs, index = _plan(args)
     parameters, read_options = options.parameters_from(args), options.read_options_from(args)
     settings = Settings(parameters, read_options, map_tiles=args.map_tiles, index=index)
     settings.check(jobs)
-    with closing(clean_all(jobs, settings, args.jobs)) as unordered:
+    with closing(clean_all(jobs, settings, workers)) as unordered:
         outcomes = sorted(unordered, key=_rank)
 
     for outcome in outcomes:

@@ -55,9 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-f", "--overwrite", "--force", action="store_true", help="Replace output that exists."
     )
-    parser.add_argument(
-        "-j", "--jobs", type=int, metavar="N", help="Logs to clean at once. Default: one per core."
-    )
+    options.add_jobs_option(parser)
     options.add_parameter_options(parser)
     options.add_read_options(parser)
 
@@ -66,8 +64,7 @@ def run(args: argparse.Namespace) -> int:
     from steam_cleaner.cli.batch import Outcome, Settings
     from steam_cleaner.cli.workers import clean_all
 
-    if args.jobs is not None and args.jobs < 1:
-        raise InputError(f"--jobs must be 1 or more, not {args.jobs}")
+    workers = options.jobs_from(args)
     settings = Settings(options.parameters_from(args), options.read_options_from(args))
     jobs = _plan(args)
     if args.keep_columns and jobs[0].format != "csv":
@@ -90,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
     totals: Counter[str] = Counter()
     failed, done = [], []
     # Closing it stops the workers, if a signal comes while a line is printed.
-    with closing(clean_all(allowed, settings, args.jobs)) as outcomes:
+    with closing(clean_all(allowed, settings, workers)) as outcomes:
         for outcome in chain(refused, outcomes):
             totals += outcome.counts
             done.append(outcome)

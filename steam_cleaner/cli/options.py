@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import fields
 from typing import Any
 
+from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.parameters import Parameters, specs
 from steam_cleaner.logs.log import AID_TOPICS, COLUMN_ROLES, DATE_ORDERS, UNITS, ReadOptions
 
@@ -29,6 +30,19 @@ def add_parameter_options(
 
 def parameters_from(args: argparse.Namespace) -> Parameters:
     return Parameters(**_given(args, Parameters))
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-j", "--jobs", type=int, metavar="N", help="Logs to take at once. Default: one per core."
+    )
+
+
+def jobs_from(args: argparse.Namespace) -> int | None:
+    jobs: int | None = args.jobs
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be 1 or more, not {jobs}")
+    return jobs
 
 
 def add_read_options(parser: argparse.ArgumentParser) -> None:

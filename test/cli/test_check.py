@@ -96,7 +96,9 @@ def test_the_index_links_to_each_report_and_back(words, index):
     assert len(reports) == page.count("<tr>") - 1 >= 3
     for report in reports:
         assert f'href="{report.name}"' in page
-        assert f'href="{index.name}"' in report.read_text("utf-8")
+        text = report.read_text("utf-8")
+        assert f'href="{index.name}"' in text
+        assert ("with hindsight of the whole log" in text) == words.startswith("clean")
 
 
 def test_pages_are_replaced_only_on_request_and_an_index_of_the_users_never(capsys):
