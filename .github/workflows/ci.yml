@@ -34,7 +34,7 @@ jobs:
           apt-get install -y python3-pip
           # For the replay. Holding NumPy at the distribution's version keeps the test honest.
           numpy=$(python3 -c 'import numpy; print(numpy.__version__)')
-          PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install "rosbags>=0.11.9,<0.12" "numpy==$numpy"
+          PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install "rosbags>=0.11.9,<0.12" mcap "numpy==$numpy"
       - name: Build
         run: |
           # shellcheck source=/dev/null
