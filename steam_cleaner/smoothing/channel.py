@@ -108,8 +108,8 @@ def _apply(story: Story, evidence: Evidence, rows: Rows, revision: Revision) -> 
         at = rows[patch.rows]
         apart_m2 = power(evidence.track[patch.rows] - patch.error - position[at])
         doubt_m2[at] += chance * (apart_m2 + patch.variance_m2) * (patch.chance > 0)
-    for coasted in story.coasted:
-        finding[rows[coasted]], blind_s[rows[coasted]] = Finding.RUN_OFF, np.inf
+    for reason, lost in story.lost:
+        finding[rows[lost]], blind_s[rows[lost]] = reason, np.inf
     time_s = evidence.time_s
     for jump in story.lasting:
         finding[rows[jump]] = finding[rows[jump]] or Finding.REANCHORED_BY_JUMP

@@ -29,7 +29,9 @@ def fill(
     free_m2[rows] = _LEFT_JUMP * power(left) * noise.broken
     free_m2[1:] *= known[:-1] & known[1:]
     scattered, learned = finding == Finding.JUMP, known[rows]
-    track, track_m2 = bridge(time_s, position, known, noise.levels[:, learned], scattered, free_m2)
+    track, track_m2 = bridge(
+        time_s, position, known, noise.levels[:, learned], scattered, free_m2, True
+    )
 
     gap = np.cumsum(known)
     for aid, view in zip(aids, evidence.aided, strict=True):
@@ -39,7 +41,9 @@ def fill(
         if heard.any():
             aid_m2[rows] += view.blind * _LEFT_JUMP * (1 + power(view.noise.steps.miss))
             levels = view.noise.levels[:, learned]
-            off, off_m2 = bridge(time_s, position - aid.position, known, levels, scattered, aid_m2)
+            off, off_m2 = bridge(
+                time_s, position - aid.position, known, levels, scattered, aid_m2, False
+            )
             share = heard * track_m2 / (track_m2 + off_m2 + 1e-12)
             track += share * (off + aid.position - track)
             track_m2 *= 1 - share

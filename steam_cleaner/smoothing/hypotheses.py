@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from steam_cleaner.smoothing.arrays import Flags, Floats, Points, Rows, axes_of, power
+from steam_cleaner.smoothing.arrays import Flags, Floats, Points, Rows, axes_of, power, steps_of
 from steam_cleaner.smoothing.evidence import Evidence
 from steam_cleaner.smoothing.odds import DETECTOR_LOG_ODDS, Scales, log_density
 from steam_cleaner.smoothing.offsets import WANDER_M2_PER_S
@@ -23,13 +23,16 @@ _STEADY, _SLIDING, _DRIFT, _FADE, _LASTING = map(log, (0.4, 0.04, 0.25, 0.04, 0.
 _BAD_START = log(0.05)  # the share of logs
 _FURTHER_JUMPS_HZ = 0.15  # inside an offset
 _USUAL_S = 4.0  # the length of an offset
-_SLIDING_SHARE = (
-    0.3  # of its largest jump's square but the last, by which a sliding offset fails to close
-)
+_SLIDING_SHARE = 0.03  # of an earlier jump's square, by which a sliding offset fails to close
 _CLOSING_TAIL = 3.0
 _MOST_JUMPS, _NEAR_S = 8, 30.0  # in one offset
 _FAR_JUMPS = 20  # that are tried as the end of a longer one
 _FAR_SLIDE, _FAR_CLARITY = 1e-3, 50.0  # such ends must match far better than chance would
+_TANGLE, _TANGLE_JUMPS_HZ = log(0.1), 0.6
+_LONGEST_TANGLE_S, _MOST_TANGLED = 15.0, 40
+_REJOINING_MPS2, _REJOINING_M = 0.3, 2.0  # how far a flight strays from its ends' mean velocity
+_ALIGNED = 0.7  # jumps whose sum is this share of their lengths each end a drift
+_KINK_MPS, _KINK_MPS2, _MOST_KINK = 3.0, 10.0, 8.0  # flight seldom changes more across a jump
 _HOPELESS_LOG_ODDS = -6.0
 _SETTLED_LOG_ODDS = 6.0  # two jumps that match this well need not be tried as ramps
 _MOST_RAMP_LOG_ODDS = 3.0  # a ramp can also fit by taking a real manoeuvre out of the track
@@ -40,6 +43,7 @@ class Kind(Enum):
     SOUND = "no fault"
     LASTING = "a jump that nothing near it undoes"
     RAMP = "a drift that snaps back, or a jump that fades"
+    TANGLE = "jumps in quick succession, with nothing between them that can be used"
     OFFSET = "jumps that undo each other, or that the log's start or end cuts short"
 
 
@@ -50,7 +54,7 @@ class Hypothesis(NamedTuple):
     last: int
     """The jumps that it accounts for, by number."""
     edges: tuple[int, ...] = ()
-    """Of an offset, as `fit_offset` takes them."""
+    """Of an offset or a tangle: the first fix of each piece, and then the first sound fix."""
     patch: Patch | None = None
     """Of a ramp."""
 
@@ -101,6 +105,7 @@ def list_hypotheses(evidence: Evidence, jumps: Jumps, limits: Limits) -> list[Hy
     for number, opening in enumerate(jumps.opening.tolist()):
         found.append(Hypothesis(Kind.SOUND, 0.0, number, number))
         found.append(Hypothesis(Kind.LASTING, opening + _LASTING, number, number))
+    found += _tangles(evidence, jumps, min(_LONGEST_TANGLE_S, limits.one_end_s))
     found += _far_offsets(jumps, unsettled, limits.both_ends_s)
     found += _ramps(evidence, jumps, unsettled, limits.one_end_s)
     return found + list(_cut_short(evidence.time_s, jumps, limits.one_end_s))
@@ -133,6 +138,34 @@ def _near_offsets(jumps: Jumps, longest_s: float) -> Iterator[Hypothesis]:
                 edges, log_odds = [at[first], *edges], log_odds + further[first]
                 total, total_m2 = total + size[first], total_m2 + variance_m2[first]
                 largest_m = max(largest_m, abs(size[first]))
+
+
+def _tangles(evidence: Evidence, jumps: Jumps, longest_s: float) -> Iterator[Hypothesis]:
+    """A fault of no known shape. All that is asked is that the flight joins up across it."""
+    time_s, track = evidence.time_s, evidence.track
+    velocity = steps_of(track) / evidence.span_s
+    further = (jumps.further + log(_TANGLE_JUMPS_HZ / _FURTHER_JUMPS_HZ)).clip(0)
+    kinks = power(velocity.take(jumps.at + 1, mode="clip") - velocity[jumps.at - 1])
+    kinks /= (_KINK_MPS + _KINK_MPS2 * evidence.span_s[jumps.at]) ** 2
+    real = np.flatnonzero(jumps.further > 0).tolist()
+    for place, first in enumerate(real):
+        for count, last in enumerate(real[place + 1 : place + _MOST_TANGLED], 1):
+            start, stop, part = int(jumps.at[first]), int(jumps.at[last]), slice(first, last + 1)
+            if (length_s := time_s[stop] - time_s[start]) > longest_s:
+                break
+            if abs(jumps.size[part].sum()) > _ALIGNED * np.abs(jumps.size[part]).sum():
+                start = int(np.searchsorted(time_s, time_s[start] - length_s / count)) - 1
+            if start < 2 or stop > len(track) - 2:
+                continue
+            span_s = time_s[stop] - time_s[start - 1]
+            flown = (velocity[start - 1] + velocity[stop + 1]) / 2 * span_s
+            miss_m2 = power(track[stop] - track[start - 1] - flown)
+            variance_m2 = (_REJOINING_M + _REJOINING_MPS2 * span_s**2) ** 2
+            log_odds = _TANGLE - log(_USUAL_S) - length_s / _USUAL_S
+            log_odds += log_density(miss_m2, variance_m2, axes_of(track), _CLOSING_TAIL)
+            log_odds += jumps.opening[first] + further[first + 1 : last].sum() + jumps.closing[last]
+            log_odds += min(2 * kinks[first], 2 * kinks[last], _MOST_KINK)
+            yield Hypothesis(Kind.TANGLE, log_odds, first, last, (start, stop))
 
 
 def _far_offsets(jumps: Jumps, unsettled: Flags, longest_s: float) -> Iterator[Hypothesis]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from steam_cleaner.core.verdict import Finding
 from steam_cleaner.smoothing.arrays import power
 from steam_cleaner.smoothing.coasting import coasting_onset
 from steam_cleaner.smoothing.evidence import Evidence
@@ -31,8 +32,8 @@ class Story(NamedTuple):
     """Each fault, with the chance that it is as told."""
     rivals: list[tuple[float, Patch]]
     """Other faults that could have been, likewise."""
-    coasted: list[slice]
-    """Fixes that the receiver made up."""
+    lost: list[tuple[Finding, slice]]
+    """Fixes that are tangled, or that the receiver made up, and so must be bridged."""
     lasting: list[int]
     """The fixes at which the track jumps for good, so that neither side is known to be true."""
 
@@ -44,10 +45,12 @@ def tell_story(evidence: Evidence, jumps: Jumps, limits: Limits) -> Story:
         if chosen and kind in (Kind.LASTING, Kind.RAMP) and jumps.opening[number] > CLEAR_LOG_ODDS:
             at, limit = int(jumps.at[number]), clear_of_jumps(evidence, jumps, number)[0]
             if onset := coasting_onset(evidence, at, limit, limits.one_end_s):
-                story.coasted.append(slice(onset, at))
+                story.lost.append((Finding.RUN_OFF, slice(onset, at)))
                 continue
         if kind is Kind.LASTING:
             lasting += [number] * chosen
+        elif kind is Kind.TANGLE:
+            story.lost.extend([(Finding.JUMP, slice(*hypothesis.edges))] * chosen)
         elif kind is not Kind.SOUND and (chosen or chance > _RIVAL_CHANCE):
             patch = hypothesis.patch or fit_offset(evidence, list(hypothesis.edges))
             (story.patches if chosen else story.rivals).append((chance, patch))

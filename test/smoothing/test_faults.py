@@ -125,3 +125,11 @@ def test_a_fault_across_the_seam_of_two_blocks(weave):
     flight.position[2490:2515] += 40
     flight.position[2520:2526] = np.nan
     assert flight.clean(bridge_dropouts=True).errors.max() < 0.3
+
+
+def test_a_fault_of_no_known_shape_is_bridged(weave):
+    flight = weave()
+    rows = flight.during(50, 54)
+    flight.position[rows] += 30 * np.exp(0.5j * np.pi * (flight.time[rows] - 50))
+    assert flight.clean().repaired == rows.tolist()
+    assert flight.errors.max() < 1
