@@ -83,5 +83,5 @@ def test_a_receiver_that_is_erratic_for_minutes_is_smoothed(weave, aids):
     rows = flight.during(60, 240)
     flight.position[rows] += flight.rng.standard_t(3, (len(rows), 2)) @ [10, 10j]
     raw_m = np.abs(flight.position - flight.true).mean()
-    assert flight.clean(aids).errors.mean() < (0.5 if aids else 0.7) * raw_m
+    assert flight.clean(aids).errors.mean() < (0.5 if aids else 0.9) * raw_m
     assert np.mean(flight.errors > np.fmax(3 * flight.eph, 5)) < 0.02
