@@ -213,7 +213,9 @@ class Channel:
             self._sliding = self._sliding or not dispute.sudden
             return reckoned(ruling, position, lead, dispute)
 
-        doubt_m = max(error_m, abs(lead.test.long)) * (1 if lead.kind.independent else _SHARED)
+        doubt_m = max(error_m, abs(lead.test.long), abs(lead.lean) * self._doubting) * (
+            1 if lead.kind.independent else _SHARED
+        )
         if dispute.repairing or (flagged and self._sliding):
             dispute.repairing, dispute.conceded = False, True
             return Ruling(Finding.REANCHORED, None, doubt_m, ruling.score)

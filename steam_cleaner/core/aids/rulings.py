@@ -9,7 +9,7 @@ from steam_cleaner.core.decision import Estimate, Ruling
 from steam_cleaner.core.verdict import Finding
 
 _REPAIR_DOUBT = 0.4  # of the distance moved, so that three sigmas reach the receiver's position
-_SHARED_DOUBT = 0.8  # the same for the receiver's velocity, since the truth may lie far beyond it
+_SHARED_DOUBT = 1.2  # the same for the receiver's velocity, since the truth may lie far beyond it
 _DRAG_SIGMA = 0.3  # of the part of a repair that goes beyond the aid
 _OFFSET_WANDER_M = 0.6  # a displaced receiver's own steps beat an aid that wanders more than this
 _AID_PREFERENCE = 1.5  # a forecast's errors have heavier tails than dead reckoning's

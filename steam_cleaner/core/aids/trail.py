@@ -74,11 +74,9 @@ class Trail:
             default=self.records[-1],
         )
 
-    def last_near(self, offset: complex, near_m: float, now_s: float) -> Record | None:
-        """Return the newest record within the look back whose offset was near this one."""
-        recent = (
-            record for record in reversed(self.records) if now_s - record.time_s < LOOK_BACK_S
-        )
+    def last_near(self, offset: complex, near_m: float, before_s: float) -> Record | None:
+        """Return the newest record in the look back from `before_s` with an offset near this."""
+        recent = (r for r in reversed(self.records) if 0 <= before_s - r.time_s < LOOK_BACK_S)
         return next((record for record in recent if abs(offset - record.offset) < near_m), None)
 
     def velocities(self) -> list[Motion]:

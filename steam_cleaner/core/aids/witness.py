@@ -28,6 +28,7 @@ _LURCH_S = 1.0  # may be a glitch, which would take this long to show in the tes
 _RESET_MPS = 10.0  # an independent aid whose velocity leaps by this, on its own, has been reset
 _SAME_S = 0.002  # stamps this near the mended time need no second thought
 _HELD_LOG_ODDS = 6.0  # against an aid whose value has not changed for much of a dispute
+_FRESH_ANCHOR_S = 2.0  # an anchor this soon after a fault may itself be one of its fixes
 _FROZEN_S = 0.3  # a shorter repeat of the whole solution may be one sample sent twice
 _LEAN_MEMORY_S = 30.0
 _LEAN_STRAYS = 2.0
@@ -253,6 +254,10 @@ class Witness:
             dispute.onset = self._onset(dispute.gap, dispute.onset.time_s)
             dispute.gap = self.offset - dispute.onset.offset
         dispute.age_s = now_s - dispute.onset.time_s
+        steady = dispute.sudden and not (first or dispute.jumped)
+        if steady and dispute.onset.time_s - self._trail.sound_from_s < _FRESH_ANCHOR_S:
+            near_m = _RETURN_SHARE * abs(dispute.gap)
+            dispute.over |= bool(self._trail.last_near(self.offset, near_m, dispute.onset.time_s))
         if first or now_s - self._trail.last_s >= RECORD_S:
             self._record()
             if first or not (dispute.over or (dispute.age_s > LOOK_BACK_S and not self.blamed)):
@@ -297,7 +302,7 @@ class Witness:
         if gain_sigma < UNKNOWN_HEADING:
             trust.compare(reckoning.seen, gain * reckoning.told, test.short, elapsed_s)
             trust.tally(gain * reckoning.told, test.short, elapsed_s)
-        if trust.fault:
+        if trust.fault or self.stuck:
             self._learner.due_s = self.now_s + self._learner.spacing_s
             return
         window = _new(Window, (reckoning.seen, reckoning.told, reckoning.manoeuvre))

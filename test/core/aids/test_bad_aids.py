@@ -37,6 +37,7 @@ def test_a_bad_aid_leaves_sudden_faults_repaired_about_as_well_as_with_none(aide
         ("velocity_in_cm", "velocity", "seems to be in cm/s, not m/s"),
         ("velocity_zero", "velocity", "stuck at one value"),
         ("velocity_glitches", "velocity", "jumped or drifted by itself"),
+        ("barometer_stuck", "barometer", "stuck at one value"),
         ("odometry_resets", "odometry", "jumped or drifted by itself"),
         ("odometry_mirrored", "odometry", "one horizontal axis is mirrored"),
     ],

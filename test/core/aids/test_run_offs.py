@@ -8,6 +8,7 @@ import pytest
 from steam_cleaner.core.aids.samples import Barometer, Odometry, Velocity
 from steam_cleaner.core.fix import STATUS_NO_FIX
 from steam_cleaner.simulation.aids import ALL_AIDS, after_each_fix, simulate_aids
+from steam_cleaner.simulation.signals import plane_noise
 
 SEEDS = range(3)
 
@@ -38,12 +39,12 @@ def test_a_run_off_is_repaired_and_the_snap_back_is_believed(aided, seed, vehicl
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_run_off_that_drags_the_velocity_is_lessened(aided, seed):
+def test_a_run_off_that_drags_the_velocity_is_lessened_and_not_misleading(aided, seed):
     flight = aided(seed)
     flight.displace(flight.ramp(40, 48) * 120j, share=0.7).clean()
     late = flight.between(44, 48)
     assert flight.errors[late].mean() < 0.8 * 120 * flight.ramp(40, 48)[late].mean()
-    assert not flight.misleading[flight.between(48, 100)].any()
+    assert not flight.misleading[flight.between(44, 100)].any()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -68,6 +69,7 @@ def test_after_the_limit_a_run_off_is_passed_as_degraded_while_it_lasts(aided, l
     flight.displace(flight.ramp(30, 80, power=1) * 300).clean(max_repair_duration=limit_s)
     assert limit_s - 1 <= flight.moved.sum() / 5 <= limit_s
     assert set(flight.reasons[flight.between(43, 80)]) == {"degraded"}
+    assert not flight.misleading[flight.between(32, 80)].any()
     assert not flight.moved[flight.between(43, 100)].any()
 
 
@@ -77,6 +79,14 @@ def test_an_offset_that_stays_is_followed_and_in_the_end_no_longer_doubted(aided
     assert flight.errors[flight.between(20, 29)].max() < 2
     assert set(flight.reasons[flight.between(31, 45)]) == {"degraded"}
     assert set(flight.reasons[flight.between(85, 100)]) == {""}
+
+
+def test_slight_scatter_is_no_anchor_to_hold_the_good_fixes_after_it_to(aided):
+    for seed in range(6):
+        flight = aided(seed)
+        noise = 2.5 * plane_noise(flight.rng, len(flight.time))
+        flight.displace(((flight.time + 5) % 20 > 17) * noise).clean()
+        assert not flight.moved[((flight.time + 5) % 20 > 2) & ((flight.time + 5) % 20 < 16)].any()
 
 
 def test_a_dropout_is_carried_on_odometry(aided):
