@@ -14,6 +14,7 @@ from steam_cleaner.evaluation.baselines import (
     gates,
     kalman,
     regression,
+    smoother,
     tuning,
 )
 from steam_cleaner.evaluation.columns import Columns
@@ -21,8 +22,9 @@ from steam_cleaner.evaluation.metrics import Tally
 from steam_cleaner.evaluation.rules import THRESHOLDS_SIGMAS, rules_cleaner
 from steam_cleaner.evaluation.trials import HORIZONTAL, Batch, Output, Trial, held, positions
 from steam_cleaner.simulation.aids import inputs
+from steam_cleaner.smoothing import run_with_hindsight
 
-OURS = "steam_cleaner"
+OURS, HINDSIGHT = "steam_cleaner", "steam_cleaner_hindsight"
 
 
 class Outcome(NamedTuple):
@@ -39,7 +41,7 @@ class Method(NamedTuple):
 
 
 def all_methods(cleaner: Cleaner) -> dict[str, Method]:
-    """Return the baselines by name, and last of all `cleaner`."""
+    """Return the live baselines by name, then `cleaner`, and then the two offline methods."""
 
     def tuned(heading: tuple[str, str], baseline: tuning.Baseline, grid: tuning.Grid) -> Method:
         return Method(heading, partial(_run_baseline, baseline, grid))
@@ -55,11 +57,15 @@ def all_methods(cleaner: Cleaner) -> dict[str, Method]:
         "mlsteamcleaner_reimplemented": Method(("mlSteam", "Cleaner*"), _run_angle_diff),
         "rules_only": Method(("rules", "only"), partial(_run_rules, cleaner)),
         OURS: Method(("steam", "cleaner"), lambda batches: Outcome(tally(cleaner, batches), {})),
+        "robust_smoother": tuned(("robust", "smoother"), smoother.robust_smoother, smoother.GRID),
+        HINDSIGHT: Method(
+            ("ours,", "offline"), lambda batches: Outcome(tally(cleaner, batches, True), {})
+        ),
     }
 
 
 def aided_methods(cleaner: Cleaner) -> dict[str, Method]:
-    """Return the methods to compare on trials with aids, and last of all `cleaner`."""
+    """Return the methods to compare on trials with aids."""
     methods = all_methods(cleaner)
     fused = partial(
         _run_baseline, aided_kalman.aided_kalman, aided_kalman.GRID, given=aided_kalman.inputs
@@ -73,14 +79,16 @@ def aided_methods(cleaner: Cleaner) -> dict[str, Method]:
         "aided_kalman": Method(("aided", "Kalman"), fused),
         "steam_cleaner_without_aids": Method(("ours,", "no aids"), unaided),
         OURS: methods[OURS],
+        HINDSIGHT: methods[HINDSIGHT],
     }
 
 
-def clean(cleaner: Cleaner, trial: Trial) -> Output:
+def clean(cleaner: Cleaner, trial: Trial, hindsight: bool = False) -> Output:
     """Put a trial through a cleaner, from a fresh start."""
     cleaner.reset()
     given = inputs(trial.fixes, trial.heard) if trial.heard else trial.fixes
-    return output_of(trial, list(cleaner.run(given)))
+    results = run_with_hindsight(cleaner, given) if hindsight else list(cleaner.run(given))
+    return output_of(trial, results)
 
 
 def output_of(trial: Trial, results: Sequence[Result]) -> Output:
@@ -92,8 +100,8 @@ def output_of(trial: Trial, results: Sequence[Result]) -> Output:
     return Output(held(position), changed, sigma_m)
 
 
-def tally(cleaner: Cleaner, batches: Sequence[Batch]) -> Tally:
-    return Tally((trial, clean(cleaner, trial)) for batch in batches for trial in batch)
+def tally(cleaner: Cleaner, batches: Sequence[Batch], hindsight: bool = False) -> Tally:
+    return Tally((trial, clean(cleaner, trial, hindsight)) for batch in batches for trial in batch)
 
 
 def _run_baseline(

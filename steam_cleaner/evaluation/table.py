@@ -19,6 +19,7 @@ _FOOTNOTES = (
     "Errors are in metres, and are geometric means over the flights.",
     "Each baseline is tuned on each flight, knowing the answers. steam_cleaner is not tuned.",
     "'rules only' is steam_cleaner with a threshold and a plain forecast in place of its networks.",
+    "'robust smoother' and 'ours, offline' see the whole log. The other columns are live.",
     "* Our re-implementation of its method, which was made for an airliner's torn fixes at 1 Hz.",
 )
 _LABEL_WIDTH, _COLUMN_WIDTH = 19, 9

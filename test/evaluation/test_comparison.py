@@ -11,7 +11,7 @@ from steam_cleaner.core.errors import InputError
 from steam_cleaner.core.fix import STATUS_NO_FIX
 from steam_cleaner.evaluation.comparison import compare
 from steam_cleaner.evaluation.flights import logged_flight
-from steam_cleaner.evaluation.methods import OURS, all_methods
+from steam_cleaner.evaluation.methods import HINDSIGHT, OURS, all_methods
 from steam_cleaner.evaluation.table import format_table
 from steam_cleaner.logs.log import Log
 from steam_cleaner.simulation.flight import simulate
@@ -62,3 +62,12 @@ def test_logs_with_and_without_a_reference_are_reported_apart():
     assert list(comparison.figures(OURS, flight=0)) == ["trained", "unseen", "clean"]
     assert list(comparison.figures(OURS, flight=1)) == ["recorded"]
     assert format_table(comparison).count("mean error") == 3
+
+
+def test_hindsight_beats_live_cleaning_and_the_smoother_beats_none():
+    fixes = simulate(np.random.default_rng(0), 200, "fixed_wing", rate=5, tidy=True)
+    methods = all_methods(Cleaner(bridge_dropouts=True))
+    names = HINDSIGHT, OURS, "robust_smoother", "no_cleaning"
+    comparison = compare([logged_flight(Log(fixes))], {name: methods[name] for name in names})
+    hindsight, live, smoother, none = (comparison.figures(n)["trained"].error_m for n in names)
+    assert hindsight < min(live, smoother) and smoother < none
