@@ -74,7 +74,7 @@ def _smooth_erratic(series: Series, rows: Rows, aids: list[Reckoning], revision:
     """Return the fixes that this settles."""
     time_s, track = series.time_s[rows], series.track[rows]
     erratic, best = np.zeros(len(series.track), bool), aids[0].at(rows) if aids else None
-    erratic[rows] = find_erratic(time_s, track)
+    erratic[rows] = find_erratic(time_s, track, series.floor_m)
     for start, stop in runs(erratic[rows]):
         revision.apply(fit_erratic(time_s, track, slice(start, stop), best, series.floor_m), rows)
     for aid in aids:

@@ -28,13 +28,13 @@ _KEPT_CHANCE = 0.5  # so that the other fixes stay, and are doubted
 _REPLACED = 0.4  # of the scatter
 
 
-def find_erratic(time_s: Floats, track: Points) -> Flags:
+def find_erratic(time_s: Floats, track: Points, floor_m: float) -> Flags:
     """Mark the fixes that the core's zigzag test doubts from both directions."""
     both = np.ones(len(track), bool)
     for way in 1, -1:
         test = Zigzag()
         scatter_m = list(map(test.add, track[::way].tolist(), (way * time_s[::way]).tolist()))
-        both &= np.array(scatter_m)[::way] > 0
+        both &= np.array(scatter_m)[::way] > floor_m  # a coarse grid zigzags too
     erratic = np.zeros(len(track), bool)
     for start, stop in runs(both):
         ends_s = time_s[[start, stop - 1]]

@@ -133,3 +133,9 @@ def test_a_fault_of_no_known_shape_is_bridged(weave):
     flight.position[rows] += 30 * np.exp(0.5j * np.pi * (flight.time[rows] - 50))
     assert flight.clean().repaired == rows.tolist()
     assert flight.errors.max() < 1
+
+
+def test_a_coarse_grid_is_not_taken_for_an_erratic_receiver(weave):
+    flight = weave(rate=1)
+    fixes = [fix._replace(lat=round(fix.lat, 4), lon=round(fix.lon, 4)) for fix in flight.fixes()]
+    assert flight.clean(fixes=fixes).repaired == []
