@@ -37,6 +37,7 @@ UNSEEN_KINDS = tuple(shape.__name__ for shape in _UNSEEN)
 """Kinds that are kept out of training."""
 
 _MULTIPATH_WEIGHTS = {"spike": 6.0, "scatter": 1.5, "offset": 1.5, "composed": 1.0}
+_STEADY_M = 0.03  # from a straight line, at each fix
 _QUIET_S = (8.0, 20.0)
 _QUIET_FIXES = 10
 
@@ -66,6 +67,9 @@ def add_training_faults(fixes: Sequence[Fix], rng: Generator, scale: float = 1.0
     """
     recording, labels = _record(fixes), [""] * len(fixes)
     recording.scale = scale
+    # On a steady line, a jump exactly along the track would otherwise always be a catching up.
+    bends_m = np.abs(np.diff(recording.position, 2))
+    recording.aligned_share = 0.5 if len(bends_m) and np.median(bends_m) < _STEADY_M else 0.05
     weights = np.array(list(_TRAINING_WEIGHTS.values()))
     if chance(rng, 0.5):  # a receiver tends to have its own few troubles
         weights *= rng.gamma(0.4, 1, len(weights)) + 1e-3

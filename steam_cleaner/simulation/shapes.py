@@ -37,6 +37,8 @@ class Recording:
     """If set, faults are all of about this size, as they are among the same buildings."""
     scale: float = 1.0
     """Multiplies the size of each jump."""
+    aligned_share: float = 0.0
+    """Of spikes and offsets, that lie exactly along the track or across it."""
 
 
 class Stretch:
@@ -62,6 +64,13 @@ class Stretch:
         size_m = log_uniform(self.rng, 2, 2000 if chance(self.rng, 0.25) else 150)
         return self.recording.scale * size_m
 
+    def direction(self) -> complex:
+        recording, start = self.recording, self.rows.start
+        step = complex(recording.position[start] - recording.position[start - 1]) or 1
+        if recording.aligned_share and chance(self.rng, recording.aligned_share):
+            return complex(self.rng.choice([1, 1, -1, 1j])) * step / abs(step)
+        return direction(self.rng)
+
     def displace(self, error: Plane | Real | complex, with_altitude: float = 0.4) -> None:
         """Add a horizontal error. Bad ranges often throw the altitude, and sometimes it shows."""
         recording, rng, rows = self.recording, self.rng, self.rows
@@ -84,7 +93,7 @@ class Stretch:
 
 def spike(at: Stretch) -> None:
     """One fix is far out."""
-    at.displace(at.size_m() * direction(at.rng))
+    at.displace(at.size_m() * at.direction())
 
 
 def scatter(at: Stretch) -> None:
@@ -95,7 +104,7 @@ def scatter(at: Stretch) -> None:
 
 def offset(at: Stretch) -> None:
     """Fixes share one slowly wandering error."""
-    at.displace(at.size_m() * direction(at.rng) + at.wander(at.lasts(0.4, 10)))
+    at.displace(at.size_m() * at.direction() + at.wander(at.lasts(0.4, 10)))
 
 
 def freeze(at: Stretch) -> None:

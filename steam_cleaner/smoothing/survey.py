@@ -158,5 +158,5 @@ def survey(
                     (row, seen.time_s, seen.altitude, seen.repeats, not seen.defect)
                 )
                 if aided:
-                    notes.listen(receiver.aids._witnesses)
+                    notes.listen(receiver.aids.witnesses)
     return fixes, results, [leg for notes in finished for leg in notes.legs()]

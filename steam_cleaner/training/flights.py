@@ -22,7 +22,7 @@ _RTK_SCALE = 0.1  # of a fault's usual size
 
 # Shares of the flights.
 _HARD_FLYING = 0.12
-_BENCH = 0.05
+_BENCH = 0.12
 _RTK = 0.05
 _SPLIT = 0.025
 _FAULT_FREE = 0.2

@@ -40,14 +40,14 @@ class AidMonitor:
     def __init__(self) -> None:
         self._velocity, self._climb = RateFeed(), RateFeed()
         self._odometry, self._height, self._barometer = (PositionFeed() for _ in range(3))
-        self._witnesses = (
+        self.witnesses = (
             Witness(kinds.VELOCITY, self._velocity),
             Witness(kinds.CLIMB, self._climb),
             Witness(kinds.BAROMETER, self._barometer),
             Witness(kinds.ODOMETRY, self._odometry),
             Witness(kinds.ODOMETRY_HEIGHT, self._height),
         )
-        self._unheard = list(self._witnesses)
+        self._unheard = list(self.witnesses)
         self._horizontal, self._vertical = Channel(), Channel()
         self._zigzag, self._accuracy = Zigzag(), SpeedAccuracy()
         self._stated_mps = nan
@@ -74,7 +74,11 @@ class AidMonitor:
         position = None if measurement.defect else measurement.position
         doubt_m = scatter_m = 0.0
         if position is not None:
-            doubt_m = scatter_m = self._zigzag.add(position, measurement.time_s)
+            repair = (
+                decision.horizontal.estimate
+            )  # a spike that is repaired says little of the rest
+            track = repair.position if repair else position
+            doubt_m = scatter_m = self._zigzag.add(track, measurement.time_s)
         if interference := measurement.fix.interference:
             doubt_m += _SPOOFING_DOUBT_M if interference == "spoofing" else _JAMMING_DOUBT_M
         if not (self._aided or doubt_m):
@@ -106,7 +110,7 @@ class AidMonitor:
     def reports(self) -> list[AidReport]:
         """Describe each aid that has been heard, going by its horizontal part if it has one."""
         reports: dict[str, AidReport] = {}
-        for witness in self._witnesses:
+        for witness in self.witnesses:
             if witness.feed.heard:
                 report = _report(witness)
                 first = reports.setdefault(report.name, report)
@@ -122,12 +126,12 @@ class AidMonitor:
     def restart(self) -> None:
         """Forget where the vehicle was, since time has begun again. What was learned holds."""
         self._zigzag = Zigzag()
-        for witness in self._witnesses:
+        for witness in self.witnesses:
             witness.lose_track()
 
     def _share_faults(self) -> None:
         """A velocity in the wrong axes or units is no surer vertically than horizontally."""
-        level, climb = self._witnesses[:2]
+        level, climb = self.witnesses[:2]
         if level.trust.fault:
             climb.lose_track()
 
