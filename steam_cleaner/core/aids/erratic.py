@@ -27,13 +27,13 @@ class Zigzag:
     def __init__(self) -> None:
         self._position = self._velocity = self._bend = 0j
         self._time_s, self._calm_steps = -inf, 0
-        self._share = self._size_m = self._scatter_m = 0.0
+        self._share = self._size_m = self.scatter_m = 0.0
 
     def add(self, position: complex, time_s: float) -> float:
         """Take in a fresh position. Return how far fixes scatter, or 0 if they are not erratic."""
         elapsed_s = time_s - self._time_s
         if elapsed_s < _STEP_S:
-            return self._scatter_m
+            return self.scatter_m
         step, last = position - self._position, self._bend
         bend = self._bend = step - self._velocity * elapsed_s if elapsed_s < inf else 0j
         self._position, self._time_s, self._velocity = position, time_s, step / elapsed_s
@@ -48,10 +48,10 @@ class Zigzag:
         if zigzag:
             self._size_m += (size_m - self._size_m) / (_MEMORY_STEPS * self._share)
         elif self._calm_steps >= _RECOVERED_STEPS:
-            self._share = self._scatter_m = 0.0
-        if self._scatter_m or self._share > _ERRATIC_SHARE:
-            self._scatter_m = self._size_m
-        return self._scatter_m
+            self._share = self.scatter_m = 0.0
+        if self.scatter_m or self._share > _ERRATIC_SHARE:
+            self.scatter_m = self._size_m
+        return self.scatter_m
 
     def rebase(self, shift: complex, turn: complex) -> None:
         self._position, self._velocity = (self._position - shift) * turn, self._velocity * turn

@@ -74,11 +74,11 @@ class AidMonitor:
         position = None if measurement.defect else measurement.position
         doubt_m = scatter_m = 0.0
         if position is not None:
-            repair = (
-                decision.horizontal.estimate
-            )  # a spike that is repaired says little of the rest
-            track = repair.position if repair else position
-            doubt_m = scatter_m = self._zigzag.add(track, measurement.time_s)
+            # A fix that the detector keeps from the output says little of those that it passes.
+            flagged = decision.horizontal.finding.flagged
+            time_s = measurement.time_s
+            scatter_m = self._zigzag.scatter_m if flagged else self._zigzag.add(position, time_s)
+            doubt_m = scatter_m
         if interference := measurement.fix.interference:
             doubt_m += _SPOOFING_DOUBT_M if interference == "spoofing" else _JAMMING_DOUBT_M
         if not (self._aided or doubt_m):
