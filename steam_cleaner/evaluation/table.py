@@ -19,9 +19,10 @@ _FOOTNOTES = (
     "Errors are in metres, and are geometric means over the flights.",
     "Each baseline is tuned on each flight, knowing the answers. steam_cleaner is not tuned.",
     "'rules only' is steam_cleaner with a threshold and a plain forecast in place of its networks.",
-    "'robust smoother' and 'ours, offline' see the whole log. The other columns are live.",
+    "'times ours' compares with the live steam_cleaner, also for the methods with the whole log.",
     "* Our re-implementation of its method, which was made for an airliner's torn fixes at 1 Hz.",
 )
+_OFFLINE = ("robust_smoother", "steam_cleaner_hindsight")
 _LABEL_WIDTH, _COLUMN_WIDTH = 19, 9
 
 Row = tuple[str, Callable[[Figures], str]]
@@ -40,9 +41,17 @@ def format_table(comparison: Comparison, aided: Comparison | None = None) -> str
 
 
 def _lines(comparison: Comparison) -> list[str]:
-    columns = [comparison.figures(name) for name in comparison.methods]
+    """The live methods, and then those that see the whole log, so that both fit a terminal."""
+    live = [name for name in comparison.methods if name not in _OFFLINE]
+    offline = [name for name in comparison.methods if name in _OFFLINE]
+    lines = _columns(comparison, live)
+    return [*lines, "", "With the whole log:", *_columns(comparison, offline)] if offline else lines
+
+
+def _columns(comparison: Comparison, names: list[str]) -> list[str]:
+    columns = [comparison.figures(name) for name in names]
     ours = comparison.figures(OURS)
-    headings = zip(*(method.heading for method in comparison.methods.values()), strict=True)
+    headings = zip(*(comparison.methods[name].heading for name in names), strict=True)
     lines = [_line("", list(words)) for words in headings]
     for group, title in _TITLES.items():
         if group in ours:

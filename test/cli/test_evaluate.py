@@ -28,16 +28,28 @@ def evaluate(capsys, *words):
     return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
 
 
+def live_and_offline(methods):
+    offline = [name for name in methods if name.endswith(("smoother", "hindsight"))]
+    live = [name for name in methods if name not in offline]
+    return [[methods[name] for name in names] for names in (live, offline) if names]
+
+
 def test_the_table_and_the_json_give_the_same_figures(capsys):
     report = evaluate(capsys, "--flights", "2")
     assert main(["evaluate", "--flights", "2", "--runs", "1"]) == 0
     lines = capsys.readouterr().out.splitlines()
 
     rows = [line.split()[2:] for line in lines if line.startswith("mean error")]
-    sections = [(report, group) for group in ("trained", "unseen")]
-    sections += [(report["aided"], group) for group in ("trained", "run_offs", "dragged")]
-    for row, (part, group) in zip(rows, sections, strict=True):
-        errors_m = [method[group]["error_m"] for method in part["methods"].values()]
+    sections = [
+        [method[group]["error_m"] for method in methods]
+        for part, groups in (
+            (report, ("trained", "unseen")),
+            (report["aided"], ("trained", "run_offs", "dragged")),
+        )
+        for methods in live_and_offline(part["methods"])
+        for group in groups
+    ]
+    for row, errors_m in zip(rows, sections, strict=True):
         assert list(map(float, row)) == pytest.approx(errors_m, rel=0.006, abs=0.006)
     ours = report["methods"]["steam_cleaner"]
     assert tuple(ours["trained"]["error_by_kind_m"]) == KINDS
