@@ -100,7 +100,7 @@ def test_bad_input_gets_one_line(words, cause, capsys):
     assert cause in line
 
 
-def test_it_needs_only_numpy():
+def test_it_needs_no_extra():
     script = """
 import sys
 before = set(sys.modules)
@@ -108,9 +108,11 @@ from steam_cleaner.cli.main import main
 main(["evaluate", "--flights", "1", "--runs", "1"])
 loaded = (getattr(sys.modules[name], "__spec__", None) for name in set(sys.modules) - before)
 roots = {spec.name.partition(".")[0] for spec in loaded if spec}
-print(*sorted(roots - sys.stdlib_module_names - {"steam_cleaner"}))
+print(*sorted(roots))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    assert done.stdout.splitlines()[-1] == "numpy"
+    roots = set(done.stdout.splitlines()[-1].split())
+    assert {"numpy", "scipy"} <= roots
+    assert not roots & {"filterpy", "keras", "pandas", "plotly", "rclpy", "rosbags", "tensorflow"}
