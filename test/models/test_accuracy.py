@@ -32,4 +32,4 @@ def test_it_rarely_moves_a_fix_of_an_untidy_but_sound_receiver(comparison):
 def test_it_moves_no_fix_of_an_ordinary_receiver(vehicle, rate):
     cleaner = Cleaner()
     fixes = simulate(np.random.default_rng(rate), 120, vehicle, rate, tidy=True)
-    assert [fix.time for fix in fixes if cleaner.update(fix).fix is not fix] == []
+    assert [fix.time for fix in fixes if cleaner.update(fix).action != "passed"] == []
