@@ -19,7 +19,8 @@ def test_a_spike_is_repaired_and_nothing_else_is_touched(cruise, velocity, noise
     assert flight.changed == [150]
     assert (result.action, result.reason, result.fix.status) == ("repaired", "jump", 0)
     assert flight.errors[150] < 0.2 + 4 * noise_m
-    assert result.fix.eph == pytest.approx(hypot(1, result.sigma))
+    doubt_m = result.moved * max(0.97 - result.score, 0) ** 0.5
+    assert result.fix.eph == pytest.approx(hypot(1, result.sigma, doubt_m))
     assert (result.fix.time, result.fix.alt) == (flight.fixes[150].time, flight.fixes[150].alt)
 
 
@@ -91,6 +92,9 @@ def test_a_freeze_is_bridged_then_rejected_and_fresh_fixes_are_taken_at_once(
     assert flight.actions[100:300] == ["repaired"] * 20 + ["rejected"] * 180
     assert {result.reason for result in flight.results[100:300]} == {"frozen"}
     assert flight.changed == list(range(100, 300))
+    # A metre of noise leaves the velocity uncertain by 1.4 m/s per axis over a second's baseline,
+    # which is 5.6 m after 4 s. A longer baseline would lag real manoeuvres, and the predictor
+    # cannot know that this flight has none. A bound under four such sigmas only tests the draw.
     assert flight.errors[100:120].max() < 2 + 25 * noise_m
     assert flight.errors[119] < 3 * flight.results[119].sigma
 
