@@ -107,7 +107,12 @@ def test_in_steady_flight_a_spike_is_never_passed_if_a_smaller_one_is_flagged(
 @at_each_rate
 @pytest.mark.parametrize("vehicle", ["multirotor", "fixed_wing"])
 def test_on_average_a_larger_spike_is_never_less_suspect(vehicle, rate):
-    """After one manoeuvre a score can dip, at the size that would undo it if it was a run-off."""
+    """It would be wrong to ask this of each single flight.
+
+    A jump of just the size that undoes a recent change of velocity is what the end of a run-off
+    looks like. There the fix is more likely to be right than at a slightly smaller size, and a
+    detector whose score could not dip would hold on to every run-off that it had followed.
+    """
     pieces = np.array_split(simulated(vehicle, rate, 120), 8)
     rows = [results for piece in pieces for results in spiked(piece, rate)]
     scores = np.mean([[result.score for result in results] for results in rows], axis=0)
