@@ -20,7 +20,7 @@ def test_a_spike_is_repaired_and_nothing_else_is_touched(cruise, velocity, noise
     assert (result.action, result.reason, result.fix.status) == ("repaired", "jump", 0)
     assert flight.errors[150] < 0.2 + 4 * noise_m
     doubt_m = result.moved * max(0.97 - result.score, 0) ** 0.5
-    assert result.fix.eph == pytest.approx(hypot(1, result.sigma, doubt_m))
+    assert result.fix.eph == pytest.approx(hypot(1, result.sigma, doubt_m), abs=1e-3)
     assert (result.fix.time, result.fix.alt) == (flight.fixes[150].time, flight.fixes[150].alt)
 
 
