@@ -3,6 +3,7 @@
 `make test` installs every extra, so it leaves out nothing.
 """
 
+import signal
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,11 @@ MISSING = {
 }
 
 collect_ignore = [str(Path(__file__).parent / folder) for folder in MISSING]
+
+
+def pytest_configure():
+    """A shell makes its background jobs ignore Ctrl-C, which the processes under test inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -245,11 +245,7 @@ def test_a_signal_leaves_no_worker_and_no_temporary_file(logs, send, number, wor
     for name in "abcd":
         write_log(f"logs/{name}.csv", 20_000)
     words = [*COMMAND, logs, "-o", "out/", "-j", "2", "--format", "gpx"]
-    # A shell makes its background jobs ignore Ctrl-C, and their children inherit that.
-    heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(
-        words, stderr=subprocess.PIPE, text=True, start_new_session=True, **heed
-    ) as run:
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
         while run.poll() is None and not list(Path("out").glob(".writing-*")):
             time.sleep(0.002)
         send(run.pid, number)
