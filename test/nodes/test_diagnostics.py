@@ -56,6 +56,8 @@ def test_a_troubled_driver_is_passed_on_and_named(rig, receiver):
         message.status.status = -2
         message.header.stamp.sec = message.header.stamp.nanosec = 0
         message.header.frame_id = ("left", "right")[number % 2]
+        # They arrive as fast as DDS takes them, so by receipt time a cruise would be a wild speed.
+        message.latitude, message.longitude = 47.0 + 1e-8 * number, 8.0 + 1e-8 * number
 
     assert send(messages) == messages
 
