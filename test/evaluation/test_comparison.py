@@ -61,7 +61,8 @@ def test_logs_with_and_without_a_reference_are_reported_apart():
     comparison = compare(list(map(logged_flight, logs)), all_methods(Cleaner()), runs=1)
     assert list(comparison.figures(OURS, flight=0)) == ["trained", "unseen", "clean"]
     assert list(comparison.figures(OURS, flight=1)) == ["recorded"]
-    assert format_table(comparison).count("mean error") == 3
+    tables = format_table(comparison).split("With the whole log:")
+    assert [table.count("mean error") for table in tables] == [3, 3]
 
 
 def test_hindsight_beats_live_cleaning_and_the_smoother_beats_none():

@@ -74,8 +74,8 @@ class AidMonitor:
         position = None if measurement.defect else measurement.position
         doubt_m = scatter_m = 0.0
         if position is not None:
-            # A fix that the detector keeps from the output says little of those that it passes.
-            flagged = decision.horizontal.finding.flagged
+            # A flagged fix says little of those that pass, but an aid averages them all alike.
+            flagged = decision.horizontal.finding.flagged and not self._aided
             time_s = measurement.time_s
             scatter_m = self._zigzag.scatter_m if flagged else self._zigzag.add(position, time_s)
             doubt_m = scatter_m
